@@ -1,0 +1,78 @@
+"""Parse the command line, run the command, and turn errors into exit statuses."""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from olframe.errors import InputError, OlframeError, Unsupported
+
+COMMANDS = {
+    "tournament": "play learners against Natures and compare their regret",
+    "replay": "play learners on a file of results, a graph or a formula",
+    "predict": "learn from a file of results; print probabilities or a ranking",
+    "report": "write a self-contained HTML report of stored results",
+    "plugins": "list the learners and Natures, with their parameters",
+    "check": "test that a learner or a Nature keeps the rules",
+}
+
+
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="olframe",
+        description="Online learning against adversaries.",
+        epilog="Exit status: 0 on success, 1 when a match failed, 2 for wrong usage or bad input.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if name in argv[:1]:  # only the command that was asked for is imported
+            module = importlib.import_module(f"olframe.cli.{name}")
+            module.configure(command)
+            command.add_argument(
+                "--plugin",
+                action="append",
+                default=[],
+                metavar="FILE",
+                help="load players from a Python file",
+            )
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _load_plugins(files: Sequence[str]) -> None:
+    from olframe.players.registry import PluginImportError, load_plugin
+
+    for file in files:
+        try:
+            load_plugin(file)
+        except PluginImportError as error:
+            warnings.warn(str(error), stacklevel=1)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    args = _parser(argv).parse_args(argv)
+    from olframe.cli.console import say
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            _load_plugins(args.plugin)
+            status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OlframeError as error:
+        say(f"error: {error}")
+        return 2 if isinstance(error, InputError | Unsupported) else 1
+    except OSError as error:
+        say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        return 2
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 130
+    return status

@@ -1,0 +1,31 @@
+"""Pairwise results, as every reader delivers them."""
+
+from __future__ import annotations
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from olframe.protocols import Floats, Ints
+
+
+@attrs.frozen(eq=False)
+class History:
+    """The rows that can be learned, in time order; rows of equal or no time keep the source's order.
+
+    ``items[row]`` holds two indices into ``names``, which are listed as they first occur in that order.
+    An outcome is +1 (the first wins, or the same side), -1 (the opposite) or 0 (a draw). ``times`` is in
+    days since 1970 where the source had dates. ``notes`` are sentences for the user, such as how many
+    rows were left out and why.
+    """
+
+    names: list[str]
+    items: Ints
+    outcomes: NDArray[np.int8]
+    scores: Floats | None = None
+    times: Floats | None = None
+    neutral: NDArray[np.bool_] | None = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.outcomes)

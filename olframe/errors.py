@@ -1,0 +1,65 @@
+"""Every error that olframe raises on purpose."""
+
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class OlframeError(Exception):
+    """The base of olframe's errors. Its message is written for the user."""
+
+
+class InputError(OlframeError, ValueError):
+    """Wrong usage or bad input. The command line exits with status 2."""
+
+
+class PluginError(InputError):
+    """A plugin that cannot be registered."""
+
+
+class Unsupported(OlframeError):
+    """Raised by a learner, when built, that cannot play the game. A tournament shows "n/a"."""
+
+
+class TooLarge(Unsupported):
+    """A game past a limit of size. The message gives the size that it would need."""
+
+
+class IllegalMove(OlframeError, ValueError):
+    """A move that breaks the rules. The message names the player, the round and the value."""
+
+
+class SolverError(OlframeError):
+    """A solver that failed or was inaccurate. The message names it."""
+
+
+def closest(name: str, choices: Iterable[str]) -> str | None:
+    """The choice most like ``name``, ignoring case, or None if none is close."""
+    import difflib
+
+    folded = {choice.casefold(): choice for choice in choices}
+    found = difflib.get_close_matches(name.casefold(), folded, n=1)
+    return folded[found[0]] if found else None
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among the choices.
+
+    >>> print(unknown("colour", "gren", ["red", "green"]))
+    unknown colour 'gren' (did you mean 'green'?); valid choices: green, red
+    """
+    valid = sorted(choices)
+    near = closest(name, valid)
+    hint = f" (did you mean {near!r}?)" if near else ""
+    return InputError(f"unknown {what} {name!r}{hint}; valid choices: {', '.join(valid) or 'none'}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that an optional extra supplies, or name the extra."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"this needs {error.name}, from the optional extra olframe[{extra}]: "
+            f"run pip install '.[{extra}]' in olframe's source directory"
+        ) from error

@@ -1,0 +1,1 @@
+"""The games: what a query, an outcome and a labeling are."""

@@ -1,0 +1,87 @@
+"""The record of one match."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import attrs
+
+Status = Literal["ok", "unsupported", "failed"]
+Horizon = Literal["known", "hidden"]
+
+
+@attrs.frozen
+class Bracket:
+    """A certified interval. Its ends are equal when the value is known exactly."""
+
+    lower: float
+    upper: float
+
+    @property
+    def exact(self) -> bool:
+        return self.lower == self.upper
+
+    def __sub__(self, amount: float) -> Bracket:
+        return Bracket(self.lower - amount, self.upper - amount)
+
+
+@attrs.frozen
+class Checkpoint:
+    """The score after ``round`` rounds, against the best labeling of those rounds."""
+
+    round: int
+    payoff: float
+    regret: Bracket
+    bound: float | None = None
+    certificate: float | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Match:
+    """One learner against one Nature. Figures are None unless ``status`` is "ok".
+
+    ``seconds`` is the learner's time over the rounds, without compilation; ``setup_seconds`` is the time to
+    build it, imports included. ``comparator`` says how ``best`` was found. ``error`` is the cause when the
+    match is unsupported or failed, and ``reproduce`` a command that plays it again.
+    """
+
+    learner: str
+    nature: str
+    repeat: int = 0
+    status: Status = "ok"
+    seed: int = 0
+    horizon: Horizon = "known"
+    game: str | None = None
+    n: int | None = None
+    k: int | None = None
+    r: int | None = None
+    rounds: int | None = None
+    payoff: float | None = None
+    best: Bracket | None = None
+    regret: Bracket | None = None
+    comparator: str | None = None
+    bound: float | None = None
+    certificate: float | None = None
+    error_rate: float | None = None
+    log_loss: float | None = None
+    mistakes: float | None = None
+    mistake_bound: float | None = None
+    seconds: float | None = None
+    setup_seconds: float | None = None
+    curve: tuple[Checkpoint, ...] = attrs.field(default=(), repr=False)
+    details: Mapping[str, str | float | bool] = attrs.field(factory=dict)
+    error: str | None = None
+    reproduce: str | None = None
+
+    def to_record(self) -> dict[str, Any]:
+        """The match as JSON values."""
+        record = attrs.asdict(self)
+        return {**record, "curve": list(record["curve"])}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Match:
+        """The inverse of :meth:`to_record`."""
+        brackets = {key: Bracket(**record[key]) for key in ("best", "regret") if record[key] is not None}
+        curve = tuple(Checkpoint(**{**at, "regret": Bracket(**at["regret"])}) for at in record["curve"])
+        return cls(**{**record, **brackets, "curve": curve})

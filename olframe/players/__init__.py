@@ -1,0 +1,1 @@
+"""From a spec to a player: parsing, plugins and construction."""

@@ -1,0 +1,74 @@
+"""Let a learner for ``Game.local`` play every other game."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from olframe.errors import TooLarge
+from olframe.games.game import MAX_OUTCOMES, Game
+from olframe.players.parameters import parameters
+from olframe.protocols import Floats, Forecasting, Items, Learner
+
+
+class _Translated:
+    """Pulls each payoff back to label tuples, and pushes each distribution forward to outcomes."""
+
+    def __init__(self, game: Game, inner: Learner) -> None:
+        self.game, self.inner = game, inner
+        self._labels_shape = (game.k,) * game.r
+        every_tuple = np.indices(self._labels_shape).reshape(game.r, -1).T
+        self._map = game.outcomes(every_tuple).reshape(len(every_tuple), -1)
+        for name in ("bound", "certificate", "observe", "details", "state", "restore"):
+            if hasattr(inner, name):
+                setattr(self, name, getattr(inner, name))
+        if isinstance(inner, Forecasting):
+            self.forecast = lambda items: self._push(inner.forecast(items))
+
+    def _push(self, distribution: Floats) -> Floats:
+        return (np.ravel(distribution) @ self._map).reshape(self.game.shape)
+
+    def predict(self, items: Items) -> Floats:
+        return self._push(self.inner.predict(items))
+
+    def update(self, items: Items, payoff: Floats) -> None:
+        self.inner.update(items, (self._map @ np.ravel(payoff)).reshape(self._labels_shape))
+
+
+class _LocalFactory:
+    """Has the signature of the factory that it wraps, so specs reach the same parameters."""
+
+    def __init__(self, factory: Callable[..., Learner]) -> None:
+        self.__wrapped__ = factory
+        self.__name__ = getattr(factory, "__name__", type(factory).__name__)
+        self.__doc__ = factory.__doc__
+        own = [
+            argument.replace(kind=argument.KEYWORD_ONLY)
+            for name, argument in inspect.signature(factory).parameters.items()
+            if name in parameters(factory) and name not in ("game", "rng")
+        ]
+        given = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in ("game", "rng")]
+        self.__signature__ = inspect.Signature(given + own)
+
+    def __call__(self, game: Game, rng: np.random.Generator, **params: Any) -> Learner:
+        if game.k**game.r > MAX_OUTCOMES:
+            raise TooLarge(
+                f"as a local game this has {game.k}^{game.r} outcomes a round; the limit is {MAX_OUTCOMES:,}"
+            )
+        local = Game.local(game.n, game.k, game.r, game.rounds)
+        supplied = {"game": local, "rng": rng}
+        wanted = parameters(self.__wrapped__)
+        inner = self.__wrapped__(**{key: supplied[key] for key in supplied if key in wanted}, **params)
+        return inner if game.kind == local.kind else _Translated(game, inner)
+
+
+def as_local(factory: Callable[..., Learner]) -> Callable[..., Learner]:
+    """Turn the class of a learner for ``Game.local`` into a factory that plays every game.
+
+    Every game is a local game seen through a map from label tuples to outcomes, so payoffs, regret and
+    bounds carry over. In gambling k = n, which suits only a handful of teams.
+    """
+    return _LocalFactory(factory)

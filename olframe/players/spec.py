@@ -1,0 +1,127 @@
+"""A spec names a player and its parameters: ``name`` or ``name:key=value,key=value``."""
+
+from __future__ import annotations
+
+import hashlib
+import numbers
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from olframe.errors import InputError
+
+_KEY = r"\s*[A-Za-z_][\w.-]*\s*="
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+
+
+class Spec:
+    """A player by name or by class, with its parameters. ``str`` gives it as it was typed.
+
+    >>> spec = Spec("planted:rounds=100,n=8")
+    >>> spec.canonical
+    'planted:n=8,rounds=100'
+    >>> spec == Spec("planted", n=8, rounds=100)
+    True
+    """
+
+    def __init__(self, player: str | Callable[..., Any] | Spec, /, **params: Any) -> None:
+        self._typed = player if isinstance(player, str) and not params else None
+        self.player: str | Callable[..., Any]
+        if isinstance(player, Spec):
+            self.player, given = player.player, player.params
+            self._typed = None if params else player._typed
+        elif isinstance(player, str):
+            self.player, given = _parse(player)
+        elif callable(player):
+            self.player, given = player, {}
+        else:
+            raise InputError(f"expected a spec or a class, not an object of type {type(player).__name__}")
+        self.params: dict[str, Any] = {}
+        for key, value in {**given, **params}.items():
+            if isinstance(value, Spec):
+                self.params[key] = value.player
+                self.params.update({f"{key}.{inner}": setting for inner, setting in value.params.items()})
+            else:
+                self.params[key] = value
+
+    @property
+    def name(self) -> str:
+        return _spell(self.player)
+
+    @property
+    def canonical(self) -> str:
+        """The spec with its keys sorted, as seeds and caches use it."""
+        return self._text(sorted(self.params))
+
+    def rng(self, role: str, seed: int, repeat: int = 0) -> np.random.Generator:
+        """This player's own random numbers, which no other player's presence can change."""
+        digest = hashlib.sha256(f"{seed}|{repeat}|{role}|{self.canonical}".encode(errors="replace")).digest()
+        return np.random.default_rng(int.from_bytes(digest[:16]))
+
+    def _text(self, keys: list[str]) -> str:
+        settings = ",".join(f"{key}={_spell(self.params[key])}" for key in keys)
+        return f"{self.name}:{settings}" if settings else self.name
+
+    def __str__(self) -> str:
+        return self._typed or self._text(list(self.params))
+
+    def __repr__(self) -> str:
+        return f"Spec({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Spec) and self.canonical == other.canonical
+
+    def __hash__(self) -> int:
+        return hash(self.canonical)
+
+
+def expand(text: str) -> list[str]:
+    """Expand braces as a shell does, so that a grid means the same with or without quotes.
+
+    >>> expand("a:x={1,2},y=3")
+    ['a:x=1,y=3', 'a:x=2,y=3']
+    """
+    found = _BRACES.search(text)
+    if not found:
+        return [text]
+    before, after = text[: found.start()], text[found.end() :]
+    return [spec for choice in found[1].split(",") for spec in expand(before + choice.strip() + after)]
+
+
+def _parse(text: str) -> tuple[str, dict[str, Any]]:
+    name, _, rest = (part.strip() for part in text.partition(":"))
+    params: dict[str, Any] = {}
+    for setting in re.split(f",(?={_KEY})", rest) if rest else ():
+        if not re.match(_KEY, setting):
+            raise InputError(f"in the spec {text!r}, expected key=value but found {setting!r}")
+        key, _, value = (part.strip() for part in setting.partition("="))
+        key = key.replace("-", "_")
+        if key in params:
+            raise InputError(f"the spec {text!r} gives {key} twice")
+        params[key] = value
+    return name, params
+
+
+def _spell(value: Any) -> str:
+    """A value's text, which is the same in every process."""
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    if isinstance(value, str | numbers.Number):
+        return str(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, tuple | list):
+        return ",".join(map(_spell, value))
+    if hasattr(value, "__name__"):
+        return value.__name__
+    if hasattr(value, "fingerprint"):
+        return f"<{value.fingerprint}>"
+    import pickle
+
+    try:
+        return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(value, 5)).hexdigest()[:12]}>"
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return f"<{type(value).__name__}>"

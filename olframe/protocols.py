@@ -1,0 +1,157 @@
+"""What a learner and a Nature must do, and what they may do.
+
+A round runs ``present``, ``facts_before`` → ``observe``, ``forecast``, ``predict``, ``reveal``,
+``facts_after`` → ``observe``, ``update``. Only ``present``, ``predict``, ``reveal`` and ``update`` are
+required. Ask what a player offers with ``isinstance(player, olframe.Bounded)``.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from olframe.games.game import Game
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Items: TypeAlias = tuple[int, ...]
+
+Facts: TypeAlias = Mapping[str, Any]
+"""Side information about one round. Any key may be absent.
+
+``neutral``: True if being named first is no advantage. ``time``: a float, in days since 1970 where the
+source had dates. ``scores``: (the first item's, the second's), given only after the prediction.
+"""
+
+State: TypeAlias = Mapping[str, NDArray[Any]]
+"""Arrays of numbers, by name."""
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """Built from ``game``, ``rng`` and its spec's parameters."""
+
+    def predict(self, items: Items) -> Floats:
+        """A probability distribution of shape ``game.shape``."""
+
+    def update(self, items: Items, payoff: Floats) -> None:
+        """Learn the payoff of every outcome. Follows ``predict`` on the same items."""
+
+
+@runtime_checkable
+class Nature(Protocol):
+    """Built from ``rng`` and its spec's parameters, and played for ``game.rounds`` rounds."""
+
+    @property
+    def game(self) -> Game: ...
+
+    def present(self) -> Items:
+        """The next query: ``game.r`` distinct items."""
+
+    def reveal(self, items: Items, prediction: Floats) -> Floats:
+        """A payoff in [-1, 1] for every outcome, chosen after seeing the prediction."""
+
+
+class LearnerFactory(Protocol):
+    """Builds a learner. A parameter of this type is named by a spec: ``guard:learner=mmw``."""
+
+    def __call__(self, game: Game, rng: np.random.Generator) -> Learner: ...
+
+
+@runtime_checkable
+class Bounded(Protocol):
+    def bound(self) -> float | None:
+        """The regret guaranteed in advance, in payoff units, or None if no theorem applies.
+
+        It covers ``game.rounds`` rounds or, where the horizon is hidden, the rounds played so far.
+        """
+
+
+@runtime_checkable
+class Certified(Protocol):
+    def certificate(self) -> float | None:
+        """The regret guaranteed for the rounds as they fell: regret ≤ certificate ≤ bound."""
+
+
+@runtime_checkable
+class MistakeBounded(Protocol):
+    def mistake_bound(self) -> float | None:
+        """The expected mistakes guaranteed for the labels revealed, in a game of vertex labels."""
+
+
+@runtime_checkable
+class Forecasting(Protocol):
+    def forecast(self, items: Items) -> Floats:
+        """A calibrated distribution over the outcomes, given no draw. Changes nothing."""
+
+
+@runtime_checkable
+class DrawForecasting(Protocol):
+    def draw_probability(self, items: Items) -> float:
+        """The probability that the round pays every outcome alike. Changes nothing."""
+
+
+@runtime_checkable
+class Scoring(Protocol):
+    def scores(self) -> Floats:
+        """A number per item: its strength in gambling; in max-cut its sign is the item's side."""
+
+
+@runtime_checkable
+class Uncertain(Protocol):
+    def uncertainties(self) -> Floats:
+        """The standard deviation of each item's score, at the time observed or else the latest."""
+
+
+@runtime_checkable
+class Observing(Protocol):
+    def observe(self, facts: Facts) -> None:
+        """Take side information. It holds until it is replaced or ``update`` ends the round."""
+
+
+@runtime_checkable
+class Informative(Protocol):
+    """A Nature that has side information."""
+
+    def facts_before(self) -> Facts:
+        """What may be known of the query just presented, before the prediction."""
+
+    def facts_after(self) -> Facts:
+        """What is known only once the payoff is revealed."""
+
+
+@runtime_checkable
+class Growing(Protocol):
+    def grow(self, n: int) -> None:
+        """Make room for ``n`` items in all. Called between rounds, with an ``n`` that never falls."""
+
+
+@runtime_checkable
+class Stateful(Protocol):
+    def state(self) -> State:
+        """All that has been learned. Asking for it does not change later play."""
+
+    def restore(self, state: State) -> None:
+        """Go on exactly as the learner that gave ``state``, on a new one of the same spec and size."""
+
+
+@runtime_checkable
+class Batched(Protocol):
+    def update_many(self, items: Ints, payoffs: Floats, facts: Facts) -> None:
+        """The same as ``observe``, ``predict`` and ``update`` on each row in turn, but faster.
+
+        Each value of ``facts`` is an array with a row per round; NaN marks a missing time or score.
+        """
+
+
+@runtime_checkable
+class Detailed(Protocol):
+    def details(self) -> Mapping[str, str | float | bool]:
+        """What a reader of the match should know, such as the method chosen. Asked after play.
+
+        The key ``note`` holds a sentence that tables print.
+        """
