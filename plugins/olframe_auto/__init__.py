@@ -1,0 +1,6 @@
+import olframe
+
+
+@olframe.hookimpl
+def olframe_learners() -> dict[str, type]:
+    return {}

@@ -1,0 +1,1 @@
+"""The semidefinite learners of local learning: mirror descent in ``omd``, Algorithm 1 in ``ftrl``."""
