@@ -1,0 +1,1 @@
+"""From match records to tables, standings, growth exponents, figures and the report."""

@@ -1,0 +1,122 @@
+"""The sentences under a table, and the list of failures."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import attrs
+
+from olframe.match import Match
+from olframe.results.cells import Cell, Section
+
+_SLACK = 1e-6
+_SIZE = re.compile(r"\d ?[kKMGTPE]i?B\b|\blimit\b|\bat most\b|\btoo (large|many)\b")
+
+
+def _listed(names: Iterable[str], most: int = 4) -> str:
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) > most + 1:
+        return f"{', '.join(distinct[:most])} and {len(distinct) - most:,} more"
+    return ", ".join(distinct)
+
+
+def _exceeds(value: float | None, bound: float | None) -> bool:
+    return value is not None and bound is not None and value > bound + _SLACK * max(1, abs(bound))
+
+
+class Remarks:
+    """Writes each section's notes. Whether a refusal needs its reason depends on the other sections."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self._played = {cell.learner for section in sections for cell in section.played}
+
+    def on(self, section: Section) -> list[str]:
+        return [*_broken_bounds(section), *_comparators(section), *_notes(section), *self._refusals(section)]
+
+    def _refusals(self, section: Section) -> list[str]:
+        """A learner made for other games is only named. One that stops at some size says why."""
+        here = {cell.learner for cell in section.played}
+        elsewhere, reasons = [], defaultdict(list)
+        for cell in section.cells:
+            for match in cell.matches:
+                if match.status == "unsupported":
+                    reason = match.error or "no reason given"
+                    if cell.learner in self._played and cell.learner not in here and not _SIZE.search(reason):
+                        elsewhere.append(cell.learner)
+                    else:
+                        reasons[reason].append(cell.learner)
+        named = [f"n/a (not applicable to this game): {_listed(elsewhere, 12)}"] if elsewhere else []
+        return named + [f"n/a (not applicable): {_listed(who)}: {why}" for why, who in reasons.items()]
+
+
+def _broken_bounds(section: Section) -> list[str]:
+    found = []
+    for cell in section.played:
+        broken = sum(
+            _exceeds(match.regret and match.regret.lower, match.bound)
+            or _exceeds(match.mistakes, match.mistake_bound)
+            for match in cell.finished
+        )
+        if broken:
+            count = f"{broken} of {len(cell.finished)}"
+            found.append(f"{cell.learner} exceeded its bound against {cell.nature} (matches: {count}).")
+    return found
+
+
+def _comparators(section: Section) -> list[str]:
+    natures: dict[str, list[str]] = defaultdict(list)
+    for cell in section.played:
+        for match in cell.finished:
+            if match.comparator:
+                natures[match.comparator].append(cell.nature)
+    if len(natures) == 1:
+        return [f"Comparator: {method}" for method in natures]
+    return [f"Comparator for {_listed(names, 2)}: {method}" for method, names in natures.items()]
+
+
+def _notes(section: Section) -> list[str]:
+    """Each distinct note once, under the Nature if all its learners carry it, or else under the learners."""
+    carriers: Mapping[str, dict[Cell, None]] = defaultdict(dict)
+    for cell in section.played:
+        # Notes that differ from repeat to repeat, as those with a count do, would bury the table.
+        note = next((match.details["note"] for match in cell.finished if match.details.get("note")), None)
+        if note:
+            carriers[str(note)][cell] = None
+    found = []
+    for note, cells in carriers.items():
+        learners, natures = {cell.learner for cell in cells}, dict.fromkeys(cell.nature for cell in cells)
+        rivals = [cell for nature in natures for cell in section.natures[nature] if cell.finished]
+        if len(learners) > 1 and len(rivals) == len(cells):
+            who = _listed(natures, 2)
+        else:
+            who = _listed(cell.learner for cell in cells)
+            who += f" against {_listed(natures, 2)}" if len(natures) < len(_natures(section)) else ""
+        found.append(f"{who}: {note}")
+    return found
+
+
+def _natures(section: Section) -> list[str]:
+    return [nature for nature, cells in section.natures.items() if any(cell.finished for cell in cells)]
+
+
+@attrs.frozen
+class Failure:
+    """The repeats of one cell that failed for one cause, and the command that plays the first again."""
+
+    title: str
+    cause: str
+    reproduce: str | None
+
+
+def failures(matches: Iterable[Match]) -> list[Failure]:
+    groups = defaultdict(list)
+    for match in matches:
+        if match.status == "failed":
+            groups[match.learner, match.nature, match.error or "no cause was recorded"].append(match)
+    found = []
+    for (learner, nature, cause), group in groups.items():
+        repeats = f"repeat{'s' * (len(group) > 1)} {_listed((str(match.repeat) for match in group), 8)}"
+        found.append(Failure(f"{learner} against {nature}, {repeats}", cause, group[0].reproduce))
+    return found

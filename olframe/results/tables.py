@@ -1,0 +1,222 @@
+"""The tables as rows of plain text, which the terminal, HTML, LaTeX and Markdown each lay out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import attrs
+
+from olframe.match import Bracket
+from olframe.results.cells import Cell, Section
+from olframe.results.growth import SIZES, Exponent, Growth, fit_all
+from olframe.results.remarks import Remarks
+from olframe.results.standings import Standings, rank
+
+MISSING = "–"
+
+
+@attrs.frozen
+class Row:
+    """``name`` is the user's text, ``figures`` are ours; a ``remark`` follows the figures or replaces them."""
+
+    name: str
+    figures: Sequence[str] = ()
+    remark: str = ""
+    leads: bool = False
+    cell: Cell | None = None
+
+
+@attrs.frozen
+class Block:
+    """Rows under a heading, such as a Nature and its size."""
+
+    heading: str
+    aside: str
+    rows: Sequence[Row]
+
+
+@attrs.frozen
+class Table:
+    """A column whose title is empty continues the one before it, as a spread does its mean."""
+
+    title: str
+    columns: Sequence[str]
+    blocks: Sequence[Block]
+    notes: Sequence[str] = ()
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def duration(seconds: float | None) -> str:
+    """Three digits and a unit.
+
+    >>> duration(0.0000421), duration(0.9999)
+    ('42.1 µs', '1.00 s')
+    """
+    if seconds is None:
+        return MISSING
+    unit, scale = next(
+        pair for pair in (("µs", 1e6), ("ms", 1e3), ("s", 1)) if seconds * pair[1] < 999.5 or pair[1] == 1
+    )
+    value = seconds * scale
+    return f"{value:.{2 if value < 9.995 else 1 if value < 99.95 else 0}f} {unit}"
+
+
+def _formatter(values: Iterable[float]) -> Callable[[float | Bracket | tuple[float, float] | None], str]:
+    """Formats numbers with the decimals that suit the largest of ``values``, so that they line up."""
+    largest = max(map(abs, values), default=0)
+    decimals = 2 if largest < 10 else 1 if largest < 1000 else 0
+
+    def number(value: float | Bracket | tuple[float, float] | None) -> str:
+        if isinstance(value, Bracket):
+            return number(value.lower) if value.exact else f"[{number(value.lower)}, {number(value.upper)}]"
+        if isinstance(value, tuple):
+            return f"{number(value[0])} to {number(value[1])}"
+        return MISSING if value is None else format(value, f"z,.{decimals}f")
+
+    return number
+
+
+_COLUMNS = {
+    "regret": "regret",
+    "regret spread": "",
+    "bound": "bound",
+    "mistakes": "mistakes",
+    "mistakes spread": "",
+    "mistake_bound": "at most",
+    "error_rate": "error",
+    "log_loss": "log loss",
+    "time": "time/round",
+}
+_ALWAYS = ("regret", "bound", "error_rate", "time")
+
+
+def _figures(cell: Cell, number: Callable[[float | Bracket | None], str]) -> dict[str, str]:
+    error_rate, log_loss = cell.average("error_rate"), cell.average("log_loss")
+    spreads = {field: cell.spread(field) for field in ("regret", "mistakes")}
+    return {
+        "regret": number(cell.regret),
+        **{field: number(cell.average(field)) for field in ("bound", "mistakes", "mistake_bound")},
+        **{f"{field} spread": "" if sd is None else f"± {number(sd)}" for field, sd in spreads.items()},
+        "error_rate": MISSING if error_rate is None else f"{error_rate:.1%}",
+        "log_loss": MISSING if log_loss is None else f"{log_loss:.3f}",
+        "time": duration(cell.seconds_per_round),
+    }
+
+
+def _aside(cells: Sequence[Cell]) -> str:
+    """The sizes that the Nature's spec does not already give."""
+    match = next((match for cell in cells for match in cell.matches if match.n and match.rounds), None)
+    if match is None:
+        return ""
+    settings = match.nature.partition(":")[2].split(",")
+    sizes = {f"n={match.n}": f"n = {match.n:,}", f"rounds={match.rounds}": f"{match.rounds:,} rounds"}
+    return ", ".join(text for setting, text in sizes.items() if setting not in settings)
+
+
+def _leaders(game: str, cells: Sequence[Cell]) -> set[str]:
+    """The learners that no other is surely better than. Where that is all of them, none stands out."""
+    standings = rank(game, cells) if len(cells) > 1 else None
+    leaders = {row.learner for row in standings.rows if row.rank == 1} if standings else set()
+    return leaders if standings and len(leaders) < len(standings.rows) else set()
+
+
+def regret_table(section: Section, remarks: Remarks) -> Table:
+    """Learners against Natures. A learner that can play none of them is named in a note."""
+    figures: dict[Cell, dict[str, str]] = {}
+    for cells in section.natures.values():
+        played = [cell for cell in cells if cell.finished]
+        number = _formatter(cell.regret.upper for cell in played)
+        figures.update({cell: _figures(cell, number) for cell in played})
+    used = {key for row in figures.values() for key, text in row.items() if text not in ("", MISSING)}
+    wanted = {"mistake_bound", "regret", "error_rate", "time"} if "mistakes" in used else set(_ALWAYS)
+    keys = [key for key in _COLUMNS if key in used | wanted]
+    present = {cell.learner for cell in section.cells if cell.finished or cell.failures}
+    blocks = []
+    for nature, cells in section.natures.items():
+        leaders, rows = _leaders(section.game, cells), []
+        for cell in cells:
+            remark = f"{cell.failures} of {len(cell.matches)} failed" if cell.failures else ""
+            if cell.finished:
+                shown = [figures[cell][key] for key in keys]
+                rows.append(Row(cell.learner, shown, remark, cell.learner in leaders, cell))
+            elif cell.learner in present:
+                rows.append(Row(cell.learner, (), "failed" if cell.failures else "n/a"))
+        blocks.append(Block(nature, _aside(cells), rows))
+    return Table(section.game, [_COLUMNS[key] for key in keys], blocks, remarks.on(section))
+
+
+def standings_table(standings: Standings) -> Table:
+    number = _formatter(row.regret.upper for row in standings.rows)
+    repeated, level = standings.repeats > 1, f"{100 * standings.confidence:g}% interval"
+    rows = []
+    for row in standings.rows:
+        place = f"{'=' if row.tied_with else ''}{row.rank}"
+        first = row is standings.rows[0]
+        gap = ["", ""] if first else [number(row.gap), number(row.gap_interval)]
+        figures = [place, number(row.regret), *([number(row.interval), *gap] if repeated else gap[:1])]
+        rows.append(Row(row.learner, figures, leads=row.rank == 1))
+    notes = [] if repeated else ["One repeat gives no interval, so this order may be chance."]
+    if standings.unused:
+        left = plural(standings.unused, "finished match", "finished matches")
+        notes.append(f"Left out, since not every learner has the same: {left}.")
+    if standings.unranked:
+        notes.append(f"Too few finished matches to be ranked: {', '.join(standings.unranked)}.")
+    scope = f"{plural(len(standings.natures), 'Nature')} × {plural(standings.repeats, 'repeat')}"
+    columns = ["rank", "regret", level, "behind", level] if repeated else ["rank", "regret", "behind"]
+    return Table(f"{standings.game}: standings over {scope}", columns, [Block("", "", rows)], notes)
+
+
+def _exponent(exponent: Exponent | None) -> list[str]:
+    if exponent is None:
+        return ["", ""]
+    interval = "({:z.2f} to {:z.2f})".format(*exponent.interval) if exponent.interval else ""
+    return [f"{exponent.value:z.2f}", interval]
+
+
+def growth_table(game: str, fits: Sequence[Growth]) -> Table:
+    symbols = [s for s in SIZES if any(each.variable == s for fit in fits for each in fit.exponents)]
+    families: dict[str, list[Row]] = defaultdict(list)
+    notes = {}
+    for fit in fits:
+        found = {each.variable: each for each in fit.exponents}
+        figures = [text for symbol in symbols for text in _exponent(found.get(symbol))] if found else []
+        families[fit.family].append(Row(fit.learner, figures, fit.note or ""))
+        for each in fit.exponents:
+            if each.confounded:
+                together = " and ".join([each.variable, *each.confounded])
+                note = f"{together} are confounded in {fit.family}: they grow together, so the exponent"
+                notes[f"{note} of {each.variable} is that of both."] = None
+    columns = [title for symbol in symbols for title in (f"exponent of {symbol}", "")]
+    blocks = [Block(family, "", rows) for family, rows in families.items()]
+    return Table(f"{game}: growth of regret", columns, blocks, list(notes))
+
+
+def analyses(section: Section) -> list[Table]:
+    """The standings, where repeats can tell learners apart, and the growth, where a grid varies a size."""
+    standings, fits = rank(section.game, section.cells), fit_all(section)
+    ranked = standings and len(standings.rows) > 1 and standings.repeats > 1
+    tables = [standings_table(standings)] if standings and ranked else []
+    return [*tables, growth_table(section.game, fits)] if fits else tables
+
+
+def legend(tables: Iterable[Table]) -> list[str]:
+    """What the signs in these tables mean."""
+    tables = list(tables)
+    figures = [
+        text for table in tables for block in table.blocks for row in block.rows for text in row.figures
+    ]
+    starts = {text[:1] for text in figures}
+    columns = {column for table in tables for column in table.columns}
+    meanings = {
+        "± is the standard deviation over the repeats.": "±" in starts,
+        "[a, b] is a certified bracket.": "[" in starts,
+        "The bound is the regret that the learner guarantees.": "bound" in columns,
+        '"At most" is its mistake bound.': "at most" in columns,
+        '"Behind" is paired by repeat; = marks a tie with some other learner.': "behind" in columns,
+        "(a to b) is a 95% interval.": "(" in starts,
+    }
+    return [meaning for meaning, used in meanings.items() if used]
