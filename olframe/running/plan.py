@@ -1,0 +1,119 @@
+"""What a tournament plays: every learner against every Nature, several times."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import os
+import typing
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import attrs
+
+from olframe.errors import InputError, unknown
+from olframe.match import Horizon
+from olframe.players.build import resolve, spec_of
+from olframe.players.registry import Role
+from olframe.players.spec import Spec, expand
+
+MAX_MATCHES = 10**6
+
+
+class Cell(NamedTuple):
+    """One match, by the positions of its players in the plan."""
+
+    learner: int
+    nature: int
+    repeat: int
+
+
+@attrs.frozen
+class Plan:
+    """Checked specs and settings. ``repeats`` holds the numbers of the repeats to play."""
+
+    learners: tuple[Spec, ...]
+    natures: tuple[Spec, ...]
+    repeats: range
+    seed: int
+    horizon: Horizon
+    checkpoints: int
+    timeout: float | None
+
+    @classmethod
+    def of(
+        cls,
+        learners: Any,
+        natures: Any,
+        *,
+        repeats: int,
+        seed: int,
+        horizon: Horizon,
+        checkpoints: int,
+        timeout: float | None,
+    ) -> Plan:
+        """Check what the user gave, without building a player."""
+        if horizon not in typing.get_args(Horizon):
+            raise unknown("horizon", str(horizon), typing.get_args(Horizon))
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+            raise InputError(f"timeout must be a positive number of seconds; got {timeout!r}")
+        players = _specs("learner", learners), _specs("nature", natures)
+        count = len(players[0]) * len(players[1]) * whole("repeats", repeats, least=1)
+        if count > MAX_MATCHES:
+            raise InputError(f"this tournament has {count:,} matches; the limit is {MAX_MATCHES:,}")
+        checkpoints = whole("checkpoints", checkpoints, least=1)
+        return cls(*players, range(repeats), whole("seed", seed), horizon, checkpoints, timeout)
+
+    def cells(self) -> list[Cell]:
+        """Every match, in the order of the results."""
+        return [
+            Cell(learner, nature, repeat)
+            for learner in range(len(self.learners))
+            for nature in range(len(self.natures))
+            for repeat in self.repeats
+        ]
+
+    def header(self, cell: Cell) -> dict[str, Any]:
+        """The fields of a match's record that are known before its Nature is built."""
+        names = {"learner": str(self.learners[cell.learner]), "nature": str(self.natures[cell.nature])}
+        return {**names, "repeat": cell.repeat, "seed": self.seed, "horizon": self.horizon}
+
+
+def whole(name: str, value: Any, least: int | None = None) -> int:
+    """A setting that must be a whole number."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number; got {value!r}")
+    if least is not None and int(value) < least:
+        raise InputError(f"{name} must be at least {least}; got {value}")
+    return int(value)
+
+
+def listed(given: Any) -> list[Any]:
+    """One thing or several, as a list."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | type | os.PathLike)
+    return list(given) if several else [given]
+
+
+def _specs(role: Role, players: Any) -> tuple[Spec, ...]:
+    """The distinct specs, in the order given."""
+    found: dict[str, Spec] = {}
+    for given in listed(players):
+        for player in expand(given) if isinstance(given, str) else [given]:
+            spec = spec_of(player)
+            if spec is None:
+                name = type(player).__name__
+                raise InputError(
+                    f"a tournament builds a fresh {role} for each match, so it takes a spec or a class, "
+                    f"not an object: give {name} or olframe.Spec({name}, ...)"
+                )
+            resolve(role, spec)
+            if _code(found.setdefault(spec.canonical, spec)) != _code(spec):
+                raise InputError(f"two different {role}s are both named {spec}; rename one")
+    if not found:
+        raise InputError(f"a tournament needs at least one {role}")
+    return tuple(found.values())
+
+
+def _code(spec: Spec) -> list[Any]:
+    """The classes and functions in a spec, which its text gives only by name."""
+    return [part for part in (spec.player, *map(spec.params.get, sorted(spec.params))) if callable(part)]
