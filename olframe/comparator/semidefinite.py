@@ -1,0 +1,123 @@
+"""A certified upper end for a quadratic form over unit vectors.
+
+Let S be symmetric, with a block of rows for each item and zero diagonal blocks, and let each item hold a
+unit vector zᵢ. For any y with Diag(y) - S ⪰ 0, zᵀSz ≤ Σy. A low-rank solution of the semidefinite
+relaxation suggests y, and a Cholesky factorisation proves that y, raised a little, is feasible.
+"""
+
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+import scipy.linalg
+import scipy.sparse
+
+from olframe.kernels import kernel
+from olframe.protocols import Floats, Ints
+
+_LARGEST_RANK = 32
+_WORK = 4e9  # multiplications that the low-rank solver may spend
+_SWEEPS = 25  # between looks at the objective
+_OVERSHOOT = 0.7
+
+
+def most_rows(quick: bool) -> int:
+    """The side of the largest matrix that is factorised."""
+    return 1024 if quick else 4096
+
+
+@attrs.frozen(eq=False)
+class Relaxation:
+    """No unit vectors give zᵀSz above ``upper``. ``vectors`` has a row for each row of S."""
+
+    upper: float
+    vectors: Floats
+
+
+@kernel(fastmath=True)
+def _align(vectors: Floats, pull: Floats, starts: Ints, columns: Ints, values: Floats, sweeps: int) -> None:
+    """Turn each item's block of ``vectors`` toward the pull of the others, and a little past it."""
+    width, rank = pull.shape
+    for _ in range(sweeps):
+        for first in range(0, len(vectors), width):
+            size = 0.0
+            for row in range(width):
+                for axis in range(rank):
+                    pull[row, axis] = 0.0
+                for at in range(starts[first + row], starts[first + row + 1]):
+                    value, other = values[at], vectors[columns[at]]
+                    for axis in range(rank):
+                        pull[row, axis] += value * other[axis]
+                for axis in range(rank):
+                    size += pull[row, axis] ** 2
+            if size < 1e-200:
+                continue
+            scale, size = (1 + _OVERSHOOT) / math.sqrt(size), 0.0
+            for row in range(width):
+                for axis in range(rank):
+                    pull[row, axis] = scale * pull[row, axis] - _OVERSHOOT * vectors[first + row, axis]
+                    size += pull[row, axis] ** 2
+            scale = 1 / math.sqrt(size)
+            for row in range(width):
+                for axis in range(rank):
+                    vectors[first + row, axis] = scale * pull[row, axis]
+
+
+def _low_rank_solution(matrix: Any, width: int, quick: bool) -> Floats:
+    rows = matrix.shape[0]
+    rank = min(_LARGEST_RANK, math.isqrt(2 * rows) + 2)
+    vectors = np.random.default_rng(0).standard_normal((rows // width, width * rank))
+    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).reshape(rows, rank)
+    starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
+    looks = _WORK / (16 if quick else 1) / (_SWEEPS * rank * (matrix.nnz + 4 * rows))
+    value = -math.inf
+    for _ in range(max(1, int(looks))):
+        _align(vectors, np.empty((width, rank)), starts, columns, matrix.data, _SWEEPS)
+        previous, value = value, float(np.vdot(vectors, matrix @ vectors))
+        if value - previous <= (1e-4 if quick else 1e-6) * abs(value):
+            break
+    return vectors
+
+
+def _certify(matrix: Any, vectors: Floats, width: int) -> float:
+    """Σy for the least y = (the solution's multipliers) + t·degrees, among a ladder of t, that is feasible."""
+    rows = len(vectors)
+    multipliers = (vectors * (matrix @ vectors)).reshape(rows // width, -1).sum(axis=1)
+    degrees = abs(matrix).sum(axis=1).reshape(-1, width).max(axis=1)
+    degrees[degrees == 0] = degrees.max() * 1e-12
+    roots = np.repeat(np.sqrt(degrees), width)
+    scaling = scipy.sparse.diags_array(1 / roots)
+    excess = (scaling @ (matrix - scipy.sparse.diags_array(np.repeat(multipliers, width))) @ scaling).tocsr()
+    # The top eigenvalue on the span of the solution is too low, but it tells where the ladder starts.
+    basis = np.linalg.qr(roots[:, None] * vectors)[0]
+    estimate = np.linalg.eigvalsh(basis.T @ (excess @ basis))[-1]
+    shift = max(1.5 * estimate, 2e-5 * multipliers.sum() / degrees.sum(), 1e-9)
+    dense = np.empty((rows, rows))
+    while True:  # Gershgorin's discs make any shift above 1 + width feasible
+        (-excess).toarray(out=dense)
+        dense.flat[:: rows + 1] += shift
+        if scipy.linalg.lapack.dpotrf(dense.T, lower=True, overwrite_a=True, clean=False)[1] == 0:
+            rounding = 4 * rows**2 * np.finfo(float).eps * (1 + shift)
+            return float(multipliers.sum() + (shift + rounding) * degrees.sum())
+        shift *= 3
+
+
+def relax(matrix: Any, width: int, quick: bool) -> Relaxation:
+    """Bound zᵀSz for the sparse matrix S, in which each item has ``width`` consecutive rows."""
+    matrix = scipy.sparse.csr_array(matrix, dtype=np.float64)
+    scale = abs(matrix.data).max(initial=0)
+    if not scale:
+        return Relaxation(0.0, np.ones((matrix.shape[0], 1)))
+    matrix = matrix / scale
+    vectors = _low_rank_solution(matrix, width, quick)
+    return Relaxation(scale * _certify(matrix, vectors, width), vectors)
+
+
+def core(pairs: Ints, weights: Floats, size: int) -> tuple[Ints, Ints]:
+    """The ``size`` items that carry most weight, and the pairs' places among them (-1 outside)."""
+    load = np.bincount(pairs.ravel(), np.repeat(abs(weights), pairs.shape[1]))
+    heaviest = np.sort(np.argsort(-load, kind="stable")[:size])
+    places = np.full(len(load), -1)
+    places[heaviest] = np.arange(len(heaviest))
+    return heaviest, places[pairs]
