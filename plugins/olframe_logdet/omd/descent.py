@@ -1,0 +1,164 @@
+"""What mirror descent does in every game: its items, its step size, its guarantee and its state."""
+
+from __future__ import annotations
+
+import abc
+import operator
+
+import numpy as np
+
+import olframe
+from olframe_logdet.steps import Steps
+
+from .sigma import Sigma
+
+
+class Descent(abc.ABC):
+    """Mirror descent on Σ = I + kA with the regulariser -logdet Σ.
+
+    A round projects Σ on the constraints of the queried pair alone, since every labeling meets those, plays
+    the pair's block and takes a gradient step. Both change one principal block of Σ⁻¹.
+
+    The step size is set for a capacity, at first ``game.n``. When :meth:`grow` passes it, it doubles, the
+    learner starts afresh, and the guarantees of the stretches add up.
+    """
+
+    _weight = 1.0
+    """The regret that one unit of the log-det bound stands for."""
+
+    def __init__(self, game: olframe.Game, eta: float | None) -> None:
+        self.game, self.eta = game, eta
+        self._n = game.n
+        self._past_bound = self._past_certificate = 0.0
+        self._begin(game.n)
+        self._require_room(game.n)
+
+    @abc.abstractmethod
+    def predict(self, items: olframe.Items) -> olframe.Floats: ...
+
+    @abc.abstractmethod
+    def update(self, items: olframe.Items, payoff: olframe.Floats) -> None: ...
+
+    @abc.abstractmethod
+    def _prior(self) -> Sigma:
+        """Σ₀, over no items."""
+
+    def _labels(self) -> int:
+        """The k of the bound."""
+        return self.game.k
+
+    def _begin(self, capacity: int) -> None:
+        self._steps = Steps(capacity, self._labels(), self.game.rounds, self.eta)
+        self._sigma = self._prior()
+        self._rows: dict[int, int] = {}
+        self._played, self._costs = 0, 0.0
+        self._set_step()
+
+    def _set_step(self) -> None:
+        self._step = self._steps.at(self._played + 1)
+        self._step_ends = self._steps.holds_until(self._played + 1)
+
+    def _lower_step(self) -> None:
+        """Pass to the next horizon's step, moving Σ⁻¹ back toward Σ₀⁻¹ in proportion."""
+        old = self._step
+        self._set_step()
+        if self._step < old:
+            self._sigma.shrink(self._step / old)
+
+    def _require_room(self, n: int) -> None:
+        """Refuse unless as many of ``n`` items as can occur would fit."""
+        self._room = n if self.game.rounds is None else min(n, 2 * self.game.rounds)
+        self._require(self._room)
+
+    def _require(self, items: int) -> None:
+        olframe.require_memory(self._sigma.bytes_for(items), f"logdet-omd's matrix over {items:,} items")
+
+    def _checked(self, items: olframe.Items) -> tuple[int, int]:
+        try:
+            first, second = map(operator.index, items)
+        except (TypeError, ValueError):
+            first = second = -1
+        if first == second or not (0 <= first < self._n and 0 <= second < self._n):
+            raise olframe.InputError(f"a query is two distinct items from 0 to {self._n - 1}; got {items!r}")
+        return first, second
+
+    def _bad_payoff(self, payoff: object) -> olframe.InputError:
+        return olframe.InputError(
+            f"a payoff is an array of shape {self.game.shape} within [-1, 1]; got {payoff!r}"
+        )
+
+    def _admit(self, items: olframe.Items) -> tuple[int, int]:
+        """The first row of each item, adding any that is new."""
+        first, second = self._checked(items)
+        for item in (first, second):
+            if item not in self._rows:
+                if len(self._rows) >= self._room:  # play has gone past the horizon
+                    self._require(len(self._rows) + 1)
+                self._rows[item] = self._sigma.append()
+        return self._rows[first], self._rows[second]
+
+    def update_many(self, items: olframe.Ints, payoffs: olframe.Floats, facts: olframe.Facts) -> None:
+        """Learn each row in turn. If any row is at fault, none is learned."""
+        items, payoffs = np.asarray(items), np.asarray(payoffs, dtype=np.float64)
+        if len(items) == len(payoffs) == 0:
+            return
+        if items.shape != (len(payoffs), 2) or items.dtype.kind not in "iu":
+            raise olframe.InputError(f"items must be {len(payoffs)} pairs of whole numbers, one per payoff")
+        wrong = (items[:, 0] == items[:, 1]) | ((items < 0) | (items >= self._n)).any(axis=1)
+        self._checked(tuple(items[wrong.argmax()].tolist()))
+        legal = (np.abs(payoffs) <= 1).reshape(len(payoffs), -1).all(axis=1)
+        if payoffs.shape[1:] != self.game.shape or not legal.all():
+            raise self._bad_payoff(payoffs[legal.argmin()])
+        self._learn_rows(items, payoffs)
+
+    def _learn_rows(self, items: olframe.Ints, payoffs: olframe.Floats) -> None:
+        for pair, payoff in zip(items, payoffs, strict=True):
+            self.update(tuple(pair.tolist()), payoff)
+
+    def bound(self) -> float:
+        return self._past_bound + self._weight * self._steps.bound(self._played)
+
+    def certificate(self) -> float:
+        return self._past_certificate + self._weight * self._steps.certificate(self._played, self._costs)
+
+    def grow(self, n: int) -> None:
+        """Make room for ``n`` items. If they cannot fit, nothing changes."""
+        if n <= self._n:
+            return
+        self._require_room(n)
+        self._n, capacity = operator.index(n), self._steps.n
+        if n > capacity:
+            if self._played:
+                self._past_bound, self._past_certificate = self.bound(), self.certificate()
+            while capacity < n:
+                capacity *= 2
+            self._begin(capacity)
+
+    def state(self) -> olframe.State:
+        return {
+            "counts": np.array([self._n, self._steps.n, self._played], dtype=np.int64),
+            "sums": np.array([self._costs, self._past_bound, self._past_certificate]),
+            "items": np.array(list(self._rows), dtype=np.int64),
+            **self._sigma.state(),
+        }
+
+    def restore(self, state: olframe.State) -> None:
+        """Go on from ``state``. If it is not this learner's, nothing changes."""
+        sigma, wanted = self._prior(), self._n
+        try:
+            n, capacity, played = map(operator.index, state["counts"])
+            costs, past_bound, past_certificate = map(float, state["sums"])
+            items = list(map(operator.index, state["items"]))
+            distinct = len({item for item in items if 0 <= item < n}) == len(items)
+            if not (distinct and 2 <= n <= capacity and played >= 0):
+                raise ValueError("its counts of items and rounds disagree")
+            self._require(len(items))
+            sigma.load(len(items), state["triangle"], state["pending"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise olframe.InputError(f"not a state of logdet-omd in {self.game.kind}: {error}") from error
+        self._begin(capacity)
+        self._n, self._sigma, self._played, self._costs = n, sigma, played, costs
+        self._past_bound, self._past_certificate = past_bound, past_certificate
+        self._rows = dict(zip(items, range(sigma.first, sigma.side, len(sigma.own)), strict=True))
+        self._set_step()
+        self.grow(wanted)
