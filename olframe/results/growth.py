@@ -77,7 +77,7 @@ def varied(cells: Sequence[Cell]) -> list[str]:
 
 def _families(natures: dict[str, Match]) -> dict[str, str]:
     """Each Nature's spec without its sizes. A parameter of any name is a size if it always equals one."""
-    specs = {nature: _parsed(nature) for nature in natures}
+    specs = {nature: parsed(nature) for nature in natures}
     settings = defaultdict(list)
     for nature, spec in specs.items():
         for key, value in spec.params.items():
@@ -91,11 +91,12 @@ def _families(natures: dict[str, Match]) -> dict[str, str]:
     }
 
 
-def _parsed(nature: str) -> Spec:
+def parsed(label: str) -> Spec:
+    """A player's spec. A label that is no spec has no parameters."""
     try:
-        return Spec(nature)
-    except InputError:  # a label that is no spec is a family of one
-        return Spec(nature.replace(":", " "))
+        return Spec(label)
+    except InputError:
+        return Spec(label.replace(":", " "))
 
 
 def _sets_size(key: str, found: Iterable[tuple[str, Match]]) -> bool:

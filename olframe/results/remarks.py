@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,7 +11,6 @@ from olframe.match import Match
 from olframe.results.cells import Cell, Section
 
 _SLACK = 1e-6
-_SIZE = re.compile(r"\d ?[kKMGTPE]i?B\b|\blimit\b|\bat most\b|\btoo (large|many)\b")
 
 
 def _listed(names: Iterable[str], most: int = 4) -> str:
@@ -42,11 +40,11 @@ class Remarks:
         for cell in section.cells:
             for match in cell.matches:
                 if match.status == "unsupported":
-                    reason = match.error or "no reason given"
-                    if cell.learner in self._played and cell.learner not in here and not _SIZE.search(reason):
+                    other_game = cell.learner in self._played and cell.learner not in here
+                    if other_game and not match.details.get("too_large"):
                         elsewhere.append(cell.learner)
                     else:
-                        reasons[reason].append(cell.learner)
+                        reasons[match.error or "no reason given"].append(cell.learner)
         named = [f"n/a (not applicable to this game): {_listed(elsewhere, 12)}"] if elsewhere else []
         return named + [f"n/a (not applicable): {_listed(who)}: {why}" for why, who in reasons.items()]
 

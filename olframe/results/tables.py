@@ -18,7 +18,7 @@ MISSING = "–"
 
 @attrs.frozen
 class Row:
-    """``name`` is the user's text, ``figures`` are ours; a ``remark`` follows the figures or replaces them."""
+    """``name`` is the user's text and ``figures`` are ours. A ``remark`` follows them or replaces them."""
 
     name: str
     figures: Sequence[str] = ()
@@ -149,6 +149,10 @@ def regret_table(section: Section, remarks: Remarks) -> Table:
     return Table(section.game, [_COLUMNS[key] for key in keys], blocks, remarks.on(section))
 
 
+def scope(standings: Standings) -> str:
+    return f"{plural(len(standings.natures), 'Nature')} × {plural(standings.repeats, 'repeat')}"
+
+
 def standings_table(standings: Standings) -> Table:
     number = _formatter(row.regret.upper for row in standings.rows)
     repeated, level = standings.repeats > 1, f"{100 * standings.confidence:g}% interval"
@@ -165,9 +169,10 @@ def standings_table(standings: Standings) -> Table:
         notes.append(f"Left out, since not every learner has the same: {left}.")
     if standings.unranked:
         notes.append(f"Too few finished matches to be ranked: {', '.join(standings.unranked)}.")
-    scope = f"{plural(len(standings.natures), 'Nature')} × {plural(standings.repeats, 'repeat')}"
     columns = ["rank", "regret", level, "behind", level] if repeated else ["rank", "regret", "behind"]
-    return Table(f"{standings.game}: standings over {scope}", columns, [Block("", "", rows)], notes)
+    return Table(
+        f"{standings.game}: standings over {scope(standings)}", columns, [Block("", "", rows)], notes
+    )
 
 
 def _exponent(exponent: Exponent | None) -> list[str]:

@@ -1,4 +1,4 @@
-"""Results for a terminal or a pipe. Lines are laid out here, since rich's tables take seconds at this size."""
+"""Results for a terminal or a pipe, laid out by line: rich's tables take seconds on a thousand rows."""
 
 from __future__ import annotations
 

@@ -1,0 +1,98 @@
+"""Tables in LaTeX and in Markdown."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+from olframe.results.tables import MISSING, Row, Table, legend
+from olframe.text import printable
+
+_LATEX_TEXT = str.maketrans(
+    {
+        **{special: "\\" + special for special in "&%$#_{}"},
+        # After a row's \\, a bracket or a star would be read as an option of it.
+        **{special: f"{{{special}}}" for special in "[]*"},
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
+        **{"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", '"': r'\texttt{"}', "×": r"$\times$"},
+    }
+)
+_LATEX_FIGURES = str.maketrans({"±": r"$\pm$", "µ": r"$\mu$", "%": r"\%", "-": "$-$", MISSING: "--"})
+# An underscore between letters is no emphasis, and the last three would start a link or an emoji.
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|:(?=[\w+-]+:)")
+
+
+def _latex(text: str) -> str:
+    r"""Text that LaTeX prints as it stands.
+
+    >>> print(_latex("$x_1$ --a"))
+    \$x\_1\$ -{}-a
+    """
+    return re.sub(r"([-,])(?=\1)", r"\1{}", printable(text).translate(_LATEX_TEXT))
+
+
+def _markdown(text: str) -> str:
+    return html.escape(_MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text)), quote=False)
+
+
+def _merged(columns: Sequence[str], row: Row) -> list[str]:
+    """A figure for each titled column, with its spread or interval, and then any remark."""
+    merged: list[str] = []
+    for title, text in zip(columns, row.figures or [""] * len(columns), strict=True):
+        merged.append(text if title else f"{merged.pop()} {text}".strip())
+    if row.remark and not row.figures:
+        return [row.remark, *merged[1:]]
+    return [*merged[:-1], f"{merged[-1]} ({row.remark})"] if row.remark else merged
+
+
+def _titles(table: Table) -> list[str]:
+    return [title for title in table.columns if title] or [""]
+
+
+def _latex_table(table: Table) -> str:
+    titles = _titles(table)
+    lines = [
+        *(f"% {printable(note)}" for note in (table.title, *table.notes)),
+        rf"\begin{{tabular}}{{l{'r' * len(titles)}}}",
+        r"\toprule",
+        " & ".join(map(_latex, [table.title.partition(":")[0], *titles])) + r" \\",
+    ]
+    for block in table.blocks:
+        lines.append(r"\midrule")
+        if block.heading:
+            heading = rf"\textit{{{_latex(block.heading)}}}" + (f" ({block.aside})" if block.aside else "")
+            lines.append(rf"\multicolumn{{{1 + len(titles)}}}{{l}}{{{heading}}} \\")
+        for row in block.rows:
+            name = rf"\textbf{{{_latex(row.name)}}}" if row.leads else _latex(row.name)
+            figures = [text.translate(_LATEX_FIGURES) for text in _merged(table.columns, row)]
+            lines.append(" & ".join([r"\quad " * bool(block.heading) + name, *figures]) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def latex(tables: Sequence[Table]) -> str:
+    """A ``tabular`` for each table, to go in a float of the user's own. It needs the package booktabs."""
+    comments = "".join(f"% {line}\n" for line in (r"Needs \usepackage{booktabs}.", *legend(tables)))
+    return comments + "\n\\medskip\n".join(map(_latex_table, tables))
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _markdown_table(table: Table) -> str:
+    names = ["Nature", "learner"] if any(block.heading for block in table.blocks) else ["learner"]
+    titles = _titles(table)
+    lines = [f"**{_markdown(table.title)}**", "", _line(names + titles)]
+    lines.append(_line([":--"] * len(names) + ["--:"] * len(titles)))
+    for block in table.blocks:
+        for row in block.rows:
+            name = f"**{_markdown(row.name)}**" if row.leads else _markdown(row.name)
+            lines.append(_line([_markdown(block.heading), name][-len(names) :] + _merged(table.columns, row)))
+    return "\n\n".join(["\n".join(lines), *(f"Note: {_markdown(note)}" for note in table.notes)])
+
+
+def markdown(tables: Sequence[Table]) -> str:
+    """A pipe table for each table, with its notes."""
+    return "\n\n".join([*map(_markdown_table, tables), " ".join(legend(tables))]).strip() + "\n"

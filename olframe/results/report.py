@@ -1,0 +1,165 @@
+"""Results as HTML: a page that needs no network and runs no script, and a fragment for notebooks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from importlib import resources
+
+from olframe.match import Match
+from olframe.results.cells import Section, sections
+from olframe.results.charts import Chart, Charts
+from olframe.results.growth import fit_all
+from olframe.results.remarks import Remarks, failures
+from olframe.results.standings import rank
+from olframe.results.svg import escaped, figure
+from olframe.results.tables import (
+    Row,
+    Table,
+    analyses,
+    growth_table,
+    legend,
+    plural,
+    regret_table,
+    scope,
+    standings_table,
+)
+
+_CHARTS_UNFOLDED = 12
+_CHARTS_IN_A_NOTEBOOK = 6
+_LONGEST_CAUSE = 2000
+_BANDS = (
+    "Lines are means over the repeats. A band is the certified bracket, widened by one standard deviation. "
+    "Dashes are the guaranteed bounds; ↑ marks one far above the chart."
+)
+_STANDINGS = (
+    "Learners are ranked by regret, averaged over the Natures. One ranks below another only if their paired "
+    "differences show it, at 95% for all pairs at once; = marks a tie."
+)
+
+
+def _style() -> str:
+    return resources.files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "".join(f"<p>{escaped(text)}</p>" for text in texts if text)
+
+
+def _row(row: Row, columns: Sequence[str]) -> str:
+    figures = zip(columns, row.figures, strict=False)
+    cells = [f"<td>{text}</td>" if title else f'<td class="more">{text}</td>' for title, text in figures]
+    if row.remark:
+        span = 1 + len(columns) - len(cells)
+        cells.append(f'<td class="remark" colspan="{span}">{escaped(row.remark)}</td>')
+    opening = '<tr class="leads">' if row.leads else "<tr>"
+    return f"{opening}<td>{escaped(row.name)}</td>{''.join(cells)}</tr>"
+
+
+def _table(table: Table) -> str:
+    header = "".join(f"<th>{title}</th>" for title in ("learner", *table.columns))
+    lines = []
+    for block in table.blocks:
+        if block.heading:
+            heading = f"{escaped(block.heading)} <small>{block.aside}</small>"
+            lines.append(f'<tr><th colspan="{len(table.columns) + 1}">{heading}</th></tr>')
+        lines += [_row(row, table.columns) for row in block.rows]
+    body = f"<table><thead><tr>{header}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
+    return f'<div class="scroll">{body}</div>{_paragraphs(table.notes)}'
+
+
+def _charts(charts: Sequence[Chart]) -> str:
+    first, rest = charts[:_CHARTS_UNFOLDED], charts[_CHARTS_UNFOLDED:]
+    shown, folded = (f'<div class="charts">{"".join(map(figure, part))}</div>' for part in (first, rest))
+    more = f"<details><summary>{plural(len(rest), 'more chart')}</summary>{folded}</details>"
+    return shown + more if rest else shown
+
+
+def _failures(matches: Sequence[Match]) -> str:
+    parts = []
+    for failure in failures(matches):
+        cause = failure.cause
+        if len(cause) > _LONGEST_CAUSE:
+            cause = f"{cause[: _LONGEST_CAUSE // 2]}\n…\n{cause[-_LONGEST_CAUSE // 2 :]}"
+        lines = "\n".join(map(escaped, cause.splitlines()))
+        command = f'<pre class="command">{escaped(failure.reproduce)}</pre>' if failure.reproduce else ""
+        parts.append(f'<h3 class="bad">Failed: {escaped(failure.title)}</h3><pre>{lines}</pre>{command}')
+    return "".join(parts)
+
+
+def _game(section: Section, remarks: Remarks, charts: Charts) -> str:
+    parts = []
+    if standings := rank(section.game, section.cells):
+        table = standings_table(standings)
+        parts += [
+            "<h3>Standings</h3>",
+            _paragraphs([f"Over {scope(standings)}. {_STANDINGS}"]),
+            _table(table),
+        ]
+    table = regret_table(section, remarks)
+    parts += ["<h3>Learners against Natures</h3>", _paragraphs([" ".join(legend([table]))]), _table(table)]
+    if curves := charts.curves(section):
+        parts += ["<h3>Regret curves</h3>", _paragraphs([_BANDS]), _charts(curves)]
+    if fits := fit_all(section):
+        table = growth_table(section.game, fits)
+        about = " ".join(["Exponents are fitted to the mean regret, jointly, on log axes.", *legend([table])])
+        parts += ["<h3>Growth of regret</h3>", _paragraphs([about]), _table(table)]
+        parts.append(_charts(charts.growth(section)))
+    if times := charts.time(section):
+        parts += ["<h3>Regret against time per round</h3>", _charts(times)]
+    return "".join(parts)
+
+
+def summary(matches: Sequence[Match]) -> str:
+    """The counts of matches, players and outcomes, in one line."""
+    statuses = Counter(match.status for match in matches)
+    counts = [
+        plural(len(matches), "match", "matches"),
+        plural(len({match.learner for match in matches}), "learner"),
+        plural(len({match.nature for match in matches}), "Nature"),
+        *(f"{statuses[status]:,} {status}" for status in ("unsupported", "failed") if statuses[status]),
+    ]
+    return ", ".join(counts)
+
+
+def page(matches: Sequence[Match], title: str) -> str:
+    """The whole report. Its content security policy forbids the browser to load anything."""
+    found = sections(matches)
+    remarks, charts, failed = Remarks(found), Charts(found), _failures(matches)
+    parts = {f"game-{at}": (each.game, _game(each, remarks, charts)) for at, each in enumerate(found, 1)}
+    parts["failures"] = "Failures", failed or "<p>No match failed.</p>"
+    links = "".join(f'<a href="#{key}">{escaped(name)}</a>' for key, (name, _) in parts.items())
+    body = "\n".join(f'<h2 id="{key}">{escaped(name)}</h2>{text}' for key, (name, text) in parts.items())
+    seeds = sorted({match.seed for match in matches})
+    seeded = f"; seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}" if seeds else ""
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>{escaped(title)}</title>
+<style>body {{ max-width: 1120px; margin: 32px auto 64px; padding: 0 20px; }}
+{_style()}</style></head>
+<body class="olframe"><h1>{escaped(title)}</h1>
+<p class="{"bad" if failed else "good"}">{summary(matches)}{seeded}</p><nav>{links}</nav>
+{body}
+</body></html>
+"""
+
+
+def fragment(matches: Sequence[Match]) -> str:
+    """The tables and the first curves, marked so that a notebook takes no ``$`` in a name for mathematics."""
+    found = sections(matches)
+    remarks, charts = Remarks(found), Charts(found)
+    tables = [table for section in found for table in (regret_table(section, remarks), *analyses(section))]
+    curves = [chart for section in found for chart in charts.curves(section)][:_CHARTS_IN_A_NOTEBOOK]
+    parts = [
+        _paragraphs([summary(matches)]),
+        *(f"<h3>{escaped(table.title)}</h3>{_table(table)}" for table in tables),
+        _paragraphs([" ".join(legend(tables))]),
+        _charts(curves),
+        _failures(matches),
+    ]
+    return (
+        f'<div class="olframe tex2jax_ignore mathjax_ignore"><style>{_style()}</style>{"".join(parts)}</div>'
+    )
