@@ -1,6 +1,10 @@
+"""``lifted``: games with r > 2, reduced to pairs."""
+
 import olframe
+
+from .lifted import Lifted
 
 
 @olframe.hookimpl
 def olframe_learners() -> dict[str, type]:
-    return {}
+    return {"lifted": Lifted}

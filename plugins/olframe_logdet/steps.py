@@ -34,11 +34,6 @@ def check_eta(eta: float | None) -> None:
         )
 
 
-def worst_cost(eta: float) -> float:
-    """The most that one round adds to the certificate."""
-    return 1.25 * eta / (1 - 1.6 * eta)
-
-
 @attrs.frozen
 class Steps:
     """The steps for ``n`` items of ``k`` labels: ``eta`` if it is given, else the best for ``rounds``.
@@ -63,11 +58,19 @@ class Steps:
         """``a``: the most that the regulariser varies over the feasible set."""
         return self.n * (self.k - 1) * math.log(2)
 
+    def best(self, horizon: float) -> float:
+        """The step that gives the least bound for this horizon."""
+        return 1 / (1.6 + math.sqrt(1.25 * horizon / self.range))
+
+    def cost(self, eta: float) -> float:
+        """The most that one round adds to the certificate."""
+        return 1.25 * eta / (1 - 1.6 * eta)
+
     def at(self, t: int) -> float:
         """The step of round ``t``."""
         if self.eta is not None:
             return self.eta
-        return 1 / (1.6 + math.sqrt(1.25 * (self.rounds or self.holds_until(t)) / self.range))
+        return self.best(self.rounds or self.holds_until(t))
 
     def holds_until(self, t: int) -> float:
         """The last round that has the step of round ``t``; infinite if the step never changes."""
@@ -81,7 +84,7 @@ class Steps:
         done, costs = 0, 0.0
         while done < last:
             end = int(min(self.holds_until(done + 1), last))
-            costs += (end - done) * worst_cost(self.at(end))
+            costs += (end - done) * self.cost(self.at(end))
             done = end
         return self.certificate(last, costs)
 

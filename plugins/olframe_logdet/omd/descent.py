@@ -58,11 +58,14 @@ class Descent(abc.ABC):
         self._step = self._steps.at(self._played + 1)
         self._step_ends = self._steps.holds_until(self._played + 1)
 
-    def _lower_step(self) -> None:
-        """Pass to the next horizon's step, moving Σ⁻¹ back toward Σ₀⁻¹ in proportion."""
-        old = self._step
-        self._set_step()
-        if self._step < old:
+    def _end_round(self, cost: float) -> None:
+        if self._sigma.delayed:
+            self._sigma.hold()
+        self._costs += cost
+        self._played += 1
+        if self._played == self._step_ends:  # as the step falls, Σ⁻¹ moves back toward Σ₀⁻¹ in proportion
+            old = self._step
+            self._set_step()
             self._sigma.shrink(self._step / old)
 
     def _require_room(self, n: int) -> None:

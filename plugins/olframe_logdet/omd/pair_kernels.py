@@ -44,13 +44,13 @@ def _project(h: Any, unit: Any, low: float, high: float) -> tuple[float, Any]:
 
 
 @lean
-def chance(
-    panels: Array, pending: Array, held: int, i: int, j: int, unit: Any, low: float, high: float
-) -> float:
-    """The probability of the first outcome."""
+def play(
+    panels: Array, pending: Array, held: int, i: int, j: int, unit: Any, low: float, high: float, out: Array
+) -> None:
+    """Write the probabilities of the two outcomes."""
     a, b, d = _block(panels, pending, held, i, j)
     along, _ = _project(-_inverse(a, b, d)[1], unit, low, high)
-    return (along - low) / (high - low)
+    out[0], out[1] = (along - low) / (high - low), (high - along) / (high - low)
 
 
 @lean

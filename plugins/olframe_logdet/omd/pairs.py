@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy import empty, ndarray
 
 import olframe
 
 from .descent import Descent
-from .pair_kernels import chance, learn
+from .pair_kernels import learn, play
 from .sigma import Sigma
+from .sigma_kernels import bind
 
 _LONGEST_SUM = 100_000
 
@@ -33,6 +35,21 @@ class Pairs(Descent):
     _low: float
     _high: float
 
+    def __init__(self, game: olframe.Game, eta: float | None) -> None:
+        super().__init__(game, eta)
+        self._bind()
+
+    def _bind(self) -> None:
+        shared = self._sigma.panels, self._sigma.pending, 0, 0, 0, self._unit, 0.0, 0.0
+        self._play, self._learn = bind(play, *shared, empty(2)), bind(learn, *shared, 0.0, 0, False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name not in ("_play", "_learn")}
+
+    def __setstate__(self, attributes: dict[str, object]) -> None:
+        vars(self).update(attributes)
+        self._bind()
+
     def _prior(self) -> Sigma:
         return Sigma(np.full((1, 1), 2, dtype=type(self._unit)))
 
@@ -49,18 +66,16 @@ class Pairs(Descent):
             i = j = 0
         if i == j:
             self._checked(items)
-            p = self._low / (self._low - self._high)  # an unseen item has no lean
-        else:
-            sigma = self._sigma
-            p = chance(sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high)
-        prediction = np.empty(2)
-        prediction[0] = p
-        prediction[1] = 1 - p
+            return np.array([-self._low, self._high]) / (self._high - self._low)  # a new item has no lean
+        sigma, prediction = self._sigma, empty(2)
+        self._play(
+            sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, prediction
+        )
         return prediction
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
         try:
-            one, other = payoff.tolist() if type(payoff) is np.ndarray else map(float, payoff)
+            one, other = payoff.tolist() if type(payoff) is ndarray else map(float, payoff)
             legal = -1.0 <= one <= 1.0 and -1.0 <= other <= 1.0
         except (TypeError, ValueError):
             legal = False
@@ -74,16 +89,11 @@ class Pairs(Descent):
         if i == j:
             i, j = self._admit(items)
         sigma = self._sigma
-        cost = learn(
+        cost = self._learn(
             sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high,
             self._push * (one - other), sigma.side, sigma.delayed,
         )  # fmt: skip
-        if sigma.delayed:
-            sigma.hold(2)
-        self._costs += cost * self._cost_scale
-        self._played += 1
-        if self._played == self._step_ends:
-            self._lower_step()
+        self._end_round(cost * self._cost_scale)
 
     def _row(self, row: int) -> olframe.Floats:
         """Each seen item's lean from this one."""

@@ -83,9 +83,9 @@ class Sigma:
                 row[old:] += z[0]
         return old
 
-    def hold(self, rank: int) -> None:
+    def hold(self) -> None:
         """Count a change that a kernel has written, and apply the batch if it is full."""
-        self.held += rank
+        self.held += 2 * len(self.own)
         if self.held == self.pending.shape[1]:
             self._flush()
 

@@ -9,6 +9,7 @@ can update in place; what lies above the diagonal is never read. ``left`` and ``
 
 from typing import Any, TypeAlias
 
+import numba
 from numpy.typing import NDArray
 
 import olframe
@@ -22,6 +23,14 @@ PADDING = 8
 # These kernels allocate nothing, and counting references to their arrays would take most of a small round.
 lean = olframe.kernel(_nrt=False, fastmath={"contract"})
 inner = olframe.kernel(_nrt=False, fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def bind(kernel: Any, *example: Any) -> Any:
+    """A kernel compiled for arguments of exactly these types, which it then takes on trust.
+
+    Finding the types anew at each call would take a fifth of a small round.
+    """
+    return kernel.compile(tuple(map(numba.typeof, example))) if hasattr(kernel, "compile") else kernel
 
 
 @lean

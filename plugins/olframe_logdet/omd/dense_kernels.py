@@ -1,0 +1,61 @@
+"""Small positive definite systems, in plain loops: a call to LAPACK costs more, and compiles slowly."""
+
+import math
+
+from .sigma_kernels import Array, inner
+
+
+@inner
+def factor(matrix: Array, size: int) -> None:
+    """Overwrite the leading block's lower triangle with its Cholesky factor L, its diagonal inverted."""
+    for a in range(size):
+        for b in range(a + 1):
+            rest = matrix[a, b]
+            for c in range(b):
+                rest -= matrix[a, c] * matrix[b, c]
+            matrix[a, b] = rest * matrix[b, b] if b < a else 1 / math.sqrt(rest)
+
+
+@inner
+def solve(factored: Array, size: int, vector: Array) -> None:
+    """Overwrite ``vector`` with (L·Lᵀ)⁻¹·vector."""
+    for a in range(size):
+        rest = vector[a]
+        for b in range(a):
+            rest -= factored[a, b] * vector[b]
+        vector[a] = rest * factored[a, a]
+    for done in range(size):
+        a = size - 1 - done
+        vector[a] = value = vector[a] * factored[a, a]
+        for b in range(a):
+            vector[b] -= factored[a, b] * value
+
+
+@inner
+def invert(matrix: Array) -> float:
+    """Overwrite a positive definite matrix with its inverse, by Gauss-Jordan. Returns its logdet."""
+    size, logdet = len(matrix), 0.0
+    for pivot in range(size):
+        logdet += math.log(matrix[pivot, pivot])
+        scale = 1 / matrix[pivot, pivot]
+        matrix[pivot, pivot] = 1.0
+        for b in range(size):
+            matrix[pivot, b] *= scale
+        for a in range(size):
+            if a != pivot:
+                amount = matrix[a, pivot]
+                matrix[a, pivot] = 0.0
+                for b in range(size):
+                    matrix[a, b] -= amount * matrix[pivot, b]
+    return logdet
+
+
+@inner
+def multiply(left: Array, right: Array, out: Array) -> None:
+    """out = left·rightᵀ."""
+    for a in range(len(left)):
+        for b in range(len(right)):
+            total = 0.0
+            for c in range(left.shape[1]):
+                total += left[a, c] * right[b, c]
+            out[a, b] = total

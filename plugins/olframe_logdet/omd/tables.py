@@ -1,0 +1,60 @@
+"""Mirror descent in ``Game.local``, where a prediction is a table over the two items' labels."""
+
+from __future__ import annotations
+
+import numpy as np
+
+import olframe
+
+from .descent import Descent
+from .sigma import Sigma
+from .table_kernels import P, in_range, learn, project
+
+
+class Tables(Descent):
+    """Σ has k rows per item, and starts at I + kA for the uniform distribution's A."""
+
+    def __init__(self, game: olframe.Game, eta: float | None) -> None:
+        super().__init__(game, eta)
+        k, cells = game.k, game.k**2
+        olframe.require_memory(16 * cells**2, f"logdet-omd's projection for {k} labels")
+        self._blocks, self._vectors = np.zeros((4, 2 * k, 2 * k)), np.zeros((5, cells))
+        self._squares, self._marks = np.zeros((2, cells, cells)), np.zeros((2, cells), dtype=np.int64)
+
+    def _prior(self) -> Sigma:
+        return Sigma(2 * np.eye(self.game.k) - 1 / self.game.k, shared=1 / self.game.k)
+
+    def _begin(self, capacity: int) -> None:
+        super()._begin(capacity)
+        self._projected: tuple[int, int] | None = None
+
+    def _project(self, items: olframe.Items) -> None:
+        """Leave the projection for this query in the work arrays, unless it is there."""
+        query = first, second = self._checked(items)
+        if query != self._projected:
+            sigma, self._projected = self._sigma, None
+            i, j = self._rows.get(first, 0), self._rows.get(second, 0)
+            work = self._blocks, self._vectors, self._squares, self._marks
+            if not project(sigma.panels, sigma.pending, sigma.held, i, j, *work):
+                raise olframe.SolverError(f"logdet-omd's Newton method did not converge on the pair {query}")
+            self._projected = query
+
+    def predict(self, items: olframe.Items) -> olframe.Floats:
+        self._project(items)
+        return self._vectors[P].reshape(self.game.shape).copy()
+
+    def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
+        try:
+            table = np.array(payoff, dtype=np.float64, order="C")
+        except (TypeError, ValueError):
+            raise self._bad_payoff(payoff) from None
+        if table.shape != self.game.shape or not in_range(table):
+            raise self._bad_payoff(payoff)
+        self._project(items)
+        i, j = self._admit(items)
+        sigma, self._projected = self._sigma, None
+        cost = learn(
+            sigma.panels, sigma.pending, sigma.held, i, j, self._blocks, self._vectors, table,
+            self._step, sigma.side, sigma.delayed,
+        )  # fmt: skip
+        self._end_round(cost)
