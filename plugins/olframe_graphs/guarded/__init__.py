@@ -1,0 +1,1 @@
+"""A learned proposer, clipped by a Rel guard. Only ``learner`` is imported before a player is built."""

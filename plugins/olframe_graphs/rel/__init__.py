@@ -1,0 +1,1 @@
+"""The lecture's strategy, and the ways to compute it."""
