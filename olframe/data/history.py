@@ -16,7 +16,8 @@ class History:
     ``items[row]`` holds two indices into ``names``, which are listed as they first occur in that order.
     An outcome is +1 (the first wins, or the same side), -1 (the opposite) or 0 (a draw). ``times`` is in
     days since 1970 where the source had dates. ``notes`` are sentences for the user, such as how many
-    rows were left out and why.
+    rows were left out and why. ``conventions`` records what only a whole column could settle, such as
+    whether the day or the month comes first; hand it to the reader of a later file to keep the two alike.
     """
 
     names: list[str]
@@ -26,6 +27,21 @@ class History:
     times: Floats | None = None
     neutral: NDArray[np.bool_] | None = None
     notes: tuple[str, ...] = ()
+    conventions: dict[str, str] = attrs.field(factory=dict)
 
     def __len__(self) -> int:
         return len(self.outcomes)
+
+
+@attrs.frozen(eq=False)
+class Pairs:
+    """Pairs to predict, in the source's order. ``items[row]`` indexes ``names``; a missing time is NaN."""
+
+    names: list[str]
+    items: Ints
+    times: Floats | None = None
+    neutral: NDArray[np.bool_] | None = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.items)

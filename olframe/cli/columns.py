@@ -1,0 +1,36 @@
+"""The flags that say which columns of a file of results to use."""
+
+import argparse
+from typing import Any
+
+
+def add_columns(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "columns",
+        "A column is a name or a position from 1. A file with no header, or with three columns, has the "
+        "items in the first two and the outcome in the third unless you say otherwise.",
+    )
+    group.add_argument("--items", nargs=2, metavar="COL", help="the two columns of names")
+    result = group.add_mutually_exclusive_group()
+    result.add_argument(
+        "--outcome",
+        metavar="COL",
+        help="signed numbers; 1 and 0; true and false; 1, 0.5 and 0; the winner's name or column",
+    )
+    result.add_argument("--scores", nargs=2, metavar="COL", help="the first item's score and the second's")
+    result.add_argument("--winner-first", action="store_true", help="the first item of each row won")
+    group.add_argument("--time", metavar="COL", help="dates or numbers, by which the rows are ordered")
+    group.add_argument("--neutral", metavar="COL", help="true where being named first is no advantage")
+    group.add_argument("--undirected", action="store_true", help="in max-cut, a pair's order means nothing")
+
+
+def column_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags as keywords of ``read_history``. ``--undirected``, which is about the game, is not one."""
+    return {
+        "items": args.items and tuple(args.items),
+        "outcome": args.outcome,
+        "scores": args.scores and tuple(args.scores),
+        "winner_first": args.winner_first,
+        "time": args.time,
+        "neutral": args.neutral,
+    }

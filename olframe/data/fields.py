@@ -1,0 +1,118 @@
+"""What a column's cells mean: names, scores, times, neutral ground.
+
+``conventions`` holds what earlier files settled, and gains what this one does.
+"""
+
+import itertools
+
+import numpy as np
+import polars as pl
+
+from olframe.data import figures
+from olframe.data.table import Cells, Codes, Mask, factorize
+from olframe.data.times import AMBIGUOUS, MICROSECONDS_A_DAY, UNREADABLE, date_readings, number_days
+from olframe.data.words import TRUTH
+from olframe.errors import InputError
+from olframe.protocols import Floats, Ints
+
+_SLICE = 1 << 16
+
+
+def settle(conventions: dict[str, str], cells: Cells, question: str, answer: str, fix: str) -> None:
+    """Record an answer that depends on the whole column, or refuse one that contradicts an earlier file."""
+    if conventions.setdefault(question, answer) != answer:
+        raise InputError(
+            f"{cells.table.name}, {cells.table.title(cells.columns[0])}: {question} would be read as "
+            f"{answer}, but as {conventions[question]} in the rows learned before; {fix}"
+        )
+
+
+def read_names(cells: Cells) -> tuple[pl.Series, Codes, Mask]:
+    """The distinct names, each cell's position among them, and which cells are empty."""
+    names, codes = cells.texts(), cells.codes
+    if cells.values.dtype == pl.String:
+        if names.str.contains(r"[^\x00-\x7f]").any():
+            names = names.str.normalize("NFC")
+        if names.n_unique() < len(names):
+            names, merged = factorize(names)
+            codes = merged[codes]
+    return names, codes, (names == "").to_numpy()[codes]
+
+
+def refuse_nameless(cells: Cells, nameless: Mask) -> None:
+    hint = " (pandas reads the name NA as missing unless keep_default_na=False)"
+    cells.refuse(nameless, "should hold a name" + (hint if cells.table.separator is None else ""))
+
+
+def in_order_of_appearance(names: pl.Series, codes: Codes) -> tuple[pl.Series, Ints]:
+    """Keep the names that occur, and number them as they first do."""
+    flat = codes.ravel()
+    first = np.full(len(names), len(flat), np.int32)
+    np.minimum.at(first, flat, np.arange(len(flat), dtype=np.int32))
+    order = np.argsort(first)[: np.count_nonzero(first < len(flat))]
+    numbers = np.empty(len(names), np.int64)
+    numbers[order] = np.arange(len(order))
+    return names.gather(order), numbers[flat].reshape(codes.shape)
+
+
+def read_scores(cells: Cells) -> Floats:
+    """Each value as a score; NaN in the rows not yet played."""
+    numbers, absent = figures.numbers(cells), figures.missing(cells)
+    cells.refuse((np.isnan(numbers) & ~absent)[cells.codes], "is not a number")
+    if absent.any():
+        empty = absent[cells.codes]
+        cells.refuse(empty & ~empty[:, ::-1], "should hold a score, since the other side has one")
+    return numbers
+
+
+def read_neutral(cells: Cells, needed: Mask) -> Mask:
+    """Whether each row is on neutral ground. An empty cell says no."""
+    meanings = {**TRUTH, "1": 1, "1.0": 1, "0": -1, "0.0": -1, "neutral": 1}
+    signs = np.array([meanings.get(text.casefold(), 0) for text in cells.texts()], np.int8)
+    signs = np.where(figures.missing(cells), np.int8(-1), signs)[cells.codes]
+    cells.refuse((signs == 0) & needed[:, None], "should be true or false, yes or no, or 1 or 0")
+    return signs[:, 0] > 0
+
+
+def read_times(cells: Cells, needed: Mask, conventions: dict[str, str]) -> Floats:
+    """Each row's time, in days where it is a date. Only a row that is not ``needed`` may lack one."""
+    if cells.values.dtype.is_temporal():
+        days = cells.values.dt.epoch("us").to_numpy() / MICROSECONDS_A_DAY
+    else:
+        numbers = figures.numbers(cells)
+        is_number = ~np.isnan(numbers)
+        if cells.values.dtype != pl.String or is_number.sum() > (~is_number & ~figures.missing(cells)).sum():
+            days, unit = number_days(numbers)
+            if is_number.any():
+                settle(conventions, cells, "a number as a time", unit, "write dates as YYYY-MM-DD")
+            cells.refuse(np.isnan(days)[cells.codes] & needed[:, None], "should be a number, like the others")
+        else:
+            days = _dates(cells, needed, conventions)
+    cells.refuse(np.isnan(days)[cells.codes] & needed[:, None], _not_a_time)
+    return days[cells.codes[:, 0]]
+
+
+def _not_a_time(text: str) -> str:
+    if text.isdigit():
+        return "is a number among dates"
+    return UNREADABLE if text else "should hold a time, by which the rows are ordered"
+
+
+def _dates(cells: Cells, needed: Mask, conventions: dict[str, str]) -> Floats:
+    values = cells.values
+    texts = (text for at in range(0, len(values), _SLICE) for text in values.slice(at, _SLICE).to_list())
+    both = np.fromiter(itertools.chain.from_iterable(map(date_readings, texts)), float, 2 * len(values))
+    readings = {"day first": both[0::2], "month first": both[1::2]}
+    day_first, month_first = readings.values()
+    needs = {
+        "day first": np.isnan(month_first) & ~np.isnan(day_first),
+        "month first": np.isnan(day_first) & ~np.isnan(month_first),
+    }
+    question = "a date such as 01/02/2024"
+    if any(need.any() for need in needs.values()):
+        order, other = sorted(needs, key=lambda order: -int(needs[order][cells.codes].sum()))
+        cells.refuse(needs[other][cells.codes], f"has the {other}, but other rows have the {order}")
+        settle(conventions, cells, question, order, "write dates as YYYY-MM-DD")
+    elif question not in conventions:
+        cells.refuse((np.abs(day_first - month_first) > 0)[cells.codes], AMBIGUOUS)
+    return readings[conventions.get(question, "day first")]

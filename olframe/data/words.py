@@ -1,0 +1,55 @@
+"""The words that tables use, and how messages quote them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "-", "–", "—"})
+"""What stands for no value in a column of numbers, dates or outcomes. Never in a column of names."""
+
+TRUTH = {"true": 1, "false": -1, "yes": 1, "no": -1, "t": 1, "f": -1, "y": 1, "n": -1}
+RESULTS = {
+    **dict.fromkeys(("win", "won", "w", "1-0", "first"), 1),
+    **dict.fromkeys(("loss", "lose", "lost", "l", "0-1", "second"), -1),
+    **dict.fromkeys(("d", "t", "1/2-1/2", "½-½", "0.5-0.5"), 0),
+}
+DRAW = re.compile(r"(draw|drawn|tie|tied)( ?\(.*\))?|both[ _]?bad|1/2|½")
+
+
+def clean_name(name: str) -> str:
+    """A name as every reader gives it: without surrounding spaces, and with its accents composed."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def heading_words(heading: str) -> list[str]:
+    """The words of a column's name, whatever their case and whatever joins them.
+
+    >>> heading_words(" Home_Team"), heading_words("homeTeam2")
+    (['home', 'team'], ['home', 'team', '2'])
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+
+
+def heading_key(heading: str) -> str:
+    """What two spellings of one column's name have in common."""
+    return "".join(heading_words(heading)) or heading.strip()
+
+
+def quoted(text: object) -> str:
+    """A cell for a message, cut short if it is long."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(texts: Sequence[object], most: int = 8) -> str:
+    return ", ".join(map(quoted, texts[:most])) + (", ..." if len(texts) > most else "")
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "vertex", "vertices")
+    ('1 row', '1,200 vertices')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
