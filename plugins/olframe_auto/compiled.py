@@ -1,0 +1,35 @@
+"""How this package's kernels are compiled, and the records that they work on."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+import olframe
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    """A kernel that allocates nothing, and so needs no reference counts."""
+    return olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function)
+
+
+def record(**fields: Any) -> np.dtype[np.void]:
+    """The type of a record. A field is a NumPy type, or a pair of a type and a shape."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+@compiled
+def scrambled(number: int) -> np.uint64:
+    """64 bits that look random: the output function of SplitMix64."""
+    bits = np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@compiled
+def coin(bits: np.uint64, place: int) -> float:
+    """-1 or +1, by one of the bits."""
+    return 2.0 * ((bits >> np.uint64(place)) & np.uint64(1)) - 1.0

@@ -1,0 +1,1 @@
+"""The proposer for gambling: who wins a match."""

@@ -1,0 +1,86 @@
+"""A hash table of the pairs that have met: an array of records whose ``key`` is 0 where a slot is free."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import olframe
+from olframe_auto.compiled import compiled, record, scrambled
+
+MOST_ITEMS = 2**30
+_FULLEST = 0.7
+
+COUNTS = {"rounds": "i8", "pairs": "i8", "extent": "i8", "arrivals": "i8", "stake": "f8"}
+"""Fields of every model. Items from ``extent`` on have not played; ``stake`` is the largest |sign| yet."""
+
+ROW = record(first="i8", second="i8", time="f8", sign="f8", margin="f8", log_odds="f8", neutral="?")
+"""One round of a batch. ``sign`` is half the difference of its payoffs; ``log_odds`` is the answer."""
+
+
+@compiled
+def key_of(i: int, j: int) -> int:
+    return min(i, j) << 32 | max(i, j)
+
+
+@compiled
+def slot_of(slots: Any, key: int) -> int:
+    """Where ``key`` is, or the free slot where it would go."""
+    last = len(slots) - 1
+    slot = np.int64(scrambled(key)) & last
+    while slots[slot].key != key and slots[slot].key != 0:
+        slot = (slot + 1) & last
+    return slot  # type: ignore[return-value]
+
+
+@compiled
+def enter(model: Any, slots: Any, i: int, j: int) -> Any:
+    """Count a round between ``i`` and ``j``, and return their pair's record."""
+    key = key_of(i, j)
+    pair = slots[slot_of(slots, key)]
+    if pair.key == 0:
+        pair.key = key
+        model.pairs += 1
+    model.rounds += 1
+    model.extent = max(model.extent, max(i, j) + 1)
+    return pair
+
+
+@compiled
+def outcome(model: Any, sign: float) -> float:
+    """``sign`` on a scale where the largest stake so far is 1, so that payoffs of 1 and 0 are a full win."""
+    model.stake = max(model.stake, abs(sign))
+    return sign / model.stake if sign != 0 else 0.0
+
+
+@compiled
+def _refill(slots: Any, old: Any) -> None:
+    for at in range(len(old)):
+        if old[at].key != 0:
+            slots[slot_of(slots, old[at].key)] = old[at]
+
+
+def room(slots: NDArray[np.void]) -> int:
+    return int(_FULLEST * len(slots))
+
+
+def table(old: NDArray[np.void], count: int) -> NDArray[np.void]:
+    """A table that holds the pairs of ``old`` and has room for ``count`` in all."""
+    slots = np.zeros(1 << max(10, int(count / _FULLEST + 1).bit_length()), old.dtype)
+    if len(old):
+        _refill(slots, old)
+    return slots
+
+
+def entries(slots: NDArray[np.void]) -> NDArray[np.void]:
+    """The pairs in order of key, which does not depend on how the table grew."""
+    taken = np.flatnonzero(slots["key"])
+    return slots[taken[np.argsort(slots["key"][taken])]]
+
+
+def are_valid(keys: olframe.Ints, n: int) -> bool:
+    """Whether these are the keys of distinct pairs of ``n`` items, in order."""
+    low, high = keys >> 32, keys & 0xFFFFFFFF
+    return bool(((low >= 0) & (low < high) & (high < n)).all() and (np.diff(keys) > 0).all())

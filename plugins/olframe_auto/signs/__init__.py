@@ -1,0 +1,1 @@
+"""The proposer for max-cut and clusters: whether two items agree."""
