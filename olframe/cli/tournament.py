@@ -3,37 +3,66 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from typing import TYPE_CHECKING
 
-from olframe import defaults
-from olframe.cli.console import console, print_json, progress_bar
+from olframe.cli.console import console, print_json, progress_bar, say
+from olframe.errors import InputError
+
+if TYPE_CHECKING:
+    from olframe.results.results import Results
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--learners", nargs="+", action="extend", metavar="SPEC", help="such as NAME or NAME:key=value")
-    add("--natures", nargs="+", action="extend", metavar="SPEC", help="`olframe plugins` lists both kinds")
-    add("--repeats", type=int, metavar="N", help="matches for each learner and Nature")
-    add("--seed", type=int, default=0, metavar="N", help="from which every player's seed is hashed")
-    add("--horizon", choices=("known", "hidden"), default="known")
+    add("experiment", nargs="?", metavar="EXPERIMENT.toml", help="a file of settings, which flags override")
+    add("--learners", nargs="+", action="extend", metavar="SPEC", help="NAME or NAME:key=value,key={a,b}")
+    add("--natures", nargs="+", action="extend", metavar="SPEC", help="`olframe plugins` lists the players")
+    add("--repeats", type=int, metavar="N", help="matches for each pair (default: 1; 3 with no player named)")
+    add("--only-repeat", type=int, metavar="I", help="play only this repeat, counted from 0")
+    add("--seed", type=int, metavar="N", help="from which every player's seed is hashed (default: 0)")
+    add("--horizon", choices=("known", "hidden"), help="whether learners are told the number of rounds")
+    add("--checkpoints", type=int, metavar="N", help="points on each regret curve (default: 8)")
+    add("--jobs", type=int, metavar="N", help="worker processes (default: 1)")
+    add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")
+    add("--timeout", type=float, metavar="SECONDS", help="fail a match that takes longer")
+    add("--out", metavar="DIR", help="store each match here; a rerun plays only the missing, failed or stale")
     add("--json", action="store_true", help="print a list with one record for each match")
 
 
 def run(args: argparse.Namespace) -> int:
-    from olframe.running.tournament import tournament
+    from olframe.running.experiment import KEYS, settings
+    from olframe.running.run import Run
 
-    with redirect_stdout(sys.stderr), progress_bar("matches") as advance:
-        results = tournament(
-            args.learners or defaults.TOURNAMENT_LEARNERS,
-            args.natures or defaults.TOURNAMENT_NATURES,
-            repeats=defaults.TOURNAMENT_REPEATS if args.repeats is None else args.repeats,
-            seed=args.seed,
-            horizon=args.horizon,
-            progress=advance,
-        )
-    if args.json:
+    flags = {key: value for key, value in vars(args).items() if key in KEYS and value is not None}
+    with redirect_stdout(sys.stderr):  # the file's plugins may print
+        chosen = settings(args.experiment, flags)
+    tournament = Run(**chosen, only_repeat=args.only_repeat, isolate=True)
+    total = len(tournament.cells)
+    if tournament.reused:
+        say(f"{tournament.reused:,} of {total:,} matches are already stored in {chosen['out']}")
+    try:
+        with progress_bar("matches") as advance:
+            tournament.play(advance)
+    except BaseException as error:
+        results = tournament.results
+        if isinstance(error, KeyboardInterrupt) or len(results) > tournament.reused:
+            _show(results, args.json)
+            say(f"stopped with {len(results):,} of {total:,} matches finished")
+        raise
+    results = tournament.results
+    _show(results, args.json)
+    if tournament.misuse:
+        raise InputError(tournament.misuse)
+    return int(any(match.status == "failed" for match in results))
+
+
+def _show(results: "Results", as_json: bool) -> None:
+    if as_json:
         print_json(results)
-    else:
+        if failed := [match for match in results if match.status == "failed"]:
+            first = failed[0]
+            say(f"{len(failed):,} failed; the first is {first.learner} against {first.nature}: {first.error}")
+    elif results:
         from olframe.results.terminal import render
 
         console().print(render(results))
-    return int(any(match.status == "failed" for match in results))

@@ -16,6 +16,7 @@ from olframe.match import Horizon
 from olframe.players.build import resolve, spec_of
 from olframe.players.registry import Role
 from olframe.players.spec import Spec, expand
+from olframe.playing import CHECKPOINTS
 
 MAX_MATCHES = 10**6
 
@@ -46,23 +47,33 @@ class Plan:
         learners: Any,
         natures: Any,
         *,
-        repeats: int,
-        seed: int,
-        horizon: Horizon,
-        checkpoints: int,
-        timeout: float | None,
+        repeats: int = 1,
+        only_repeat: int | None = None,
+        seed: int = 0,
+        horizon: Horizon = "known",
+        checkpoints: int = CHECKPOINTS,
+        timeout: float | None = None,
     ) -> Plan:
         """Check what the user gave, without building a player."""
         if horizon not in typing.get_args(Horizon):
             raise unknown("horizon", str(horizon), typing.get_args(Horizon))
-        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+        if timeout is not None and not (
+            isinstance(timeout, int | float) and timeout is not True and 0 < timeout < math.inf
+        ):
             raise InputError(f"timeout must be a positive number of seconds; got {timeout!r}")
         players = _specs("learner", learners), _specs("nature", natures)
         count = len(players[0]) * len(players[1]) * whole("repeats", repeats, least=1)
         if count > MAX_MATCHES:
             raise InputError(f"this tournament has {count:,} matches; the limit is {MAX_MATCHES:,}")
         checkpoints = whole("checkpoints", checkpoints, least=1)
-        return cls(*players, range(repeats), whole("seed", seed), horizon, checkpoints, timeout)
+        played = range(repeats)
+        if only_repeat is not None:
+            played = range(whole("only-repeat", only_repeat, least=0), only_repeat + 1)
+        return cls(*players, played, whole("seed", seed), horizon, checkpoints, timeout)
+
+    def players(self) -> list[tuple[Role, Spec]]:
+        roles: dict[Role, tuple[Spec, ...]] = {"learner": self.learners, "nature": self.natures}
+        return [(role, spec) for role, specs in roles.items() for spec in specs]
 
     def cells(self) -> list[Cell]:
         """Every match, in the order of the results."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import olframe
-from olframe.errors import InputError, OlframeError, Unsupported
+from olframe.errors import InputError, OlframeError, TooLarge, Unsupported
 from olframe.match import Match, Status
 from olframe.players.build import make_learner
 from olframe.playing import Fixture
@@ -34,6 +34,13 @@ class Outcome(NamedTuple):
     written: tuple[str, ...] = ()
 
 
+class Silence(NamedTuple):
+    """Why a task has no outcome. ``died`` is False for a timeout."""
+
+    cause: str
+    died: bool = True
+
+
 def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = ()) -> Outcome:
     """Do a task. Every exception but those in ``passing`` fails this match alone."""
     cell, header = task.cell, plan.header(task.cell)
@@ -56,12 +63,8 @@ def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = (
         cause = describe(error)
         if misuse and builder not in cause:
             cause = f"{builder}: {cause}"
-        return Outcome(Match(**header, status=status, error=cause), misuse)
-
-
-def failure(plan: Plan, task: Task, cause: str) -> Outcome:
-    """The outcome of a task that never answered."""
-    return Outcome(Match(**plan.header(task.cell), status="failed", error=cause))
+        details = {"too_large": True} if isinstance(error, TooLarge) else {}
+        return Outcome(Match(**header, status=status, error=cause, details=details), misuse)
 
 
 def describe(error: BaseException) -> str:

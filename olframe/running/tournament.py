@@ -6,13 +6,10 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from olframe.errors import InputError
 from olframe.match import Horizon
-from olframe.players.registry import load_plugin
 from olframe.playing import CHECKPOINTS
 from olframe.results.results import Results
-from olframe.running.plan import Plan, listed
-from olframe.running.tasks import Task, perform
+from olframe.running.run import Run
 
 
 def tournament(
@@ -30,24 +27,35 @@ def tournament(
     plugins: Iterable[str | os.PathLike[str]] = (),
     progress: Callable[[int, int], None] | None = None,
 ) -> Results:
-    """Play every learner against every Nature, ``repeats`` times."""
-    for plugin in listed(plugins):
-        load_plugin(plugin)
-    plan = Plan.of(
+    """Play every learner against every Nature, ``repeats`` times. Players are specs or classes.
+
+    Matches are played in this process, unless ``jobs``, ``timeout`` (seconds a match) or ``out`` (a directory
+    that stores them, and lets a rerun skip them) calls for worker processes, or ``scheduler`` names a Dask
+    cluster. The records are the same everywhere, times aside. ``progress`` is told (done, total).
+
+    A player's fault fails its own match only. An exception that stops the run, such as KeyboardInterrupt,
+    carries the finished matches as ``results``.
+
+    >>> results = tournament(["uniform", "per-query"], ["planted:n={6,8},rounds=40"], repeats=2)
+    >>> len(results), results[0].learner, results[0].nature
+    (8, 'uniform', 'planted:n=6,rounds=40')
+    """
+    run = Run(
         learners,
         natures,
         repeats=repeats,
         seed=seed,
         horizon=horizon,
         checkpoints=checkpoints,
+        jobs=jobs,
+        scheduler=scheduler,
+        out=out,
         timeout=timeout,
+        plugins=plugins,
     )
-    cells, matches = plan.cells(), []
-    for cell in cells:
-        outcome = perform(plan, Task(cell), (KeyboardInterrupt,))
-        if outcome.misuse:
-            raise InputError(outcome.match.error)
-        matches.append(outcome.match)
-        if progress:
-            progress(len(matches), len(cells))
-    return Results(matches)
+    try:
+        run.play(progress)
+    except BaseException as error:
+        error.results = run.results  # type: ignore[attr-defined]
+        raise
+    return run.results

@@ -1,0 +1,125 @@
+"""Digest classes and values that no file describes, such as a learner defined in a notebook."""
+
+from __future__ import annotations
+
+import hashlib
+import pickle
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+# Written by Python, attrs or dataclasses. They say nothing new, and some differ between processes.
+_GENERATED = {
+    *("__attrs_attrs__", "__attrs_props__", "__dataclass_fields__", "__dict__", "__doc__", "__eq__"),
+    *("__firstlineno__", "__hash__", "__module__", "__repr__", "__slotnames__", "__weakref__", "_abc_impl"),
+}
+
+
+def digest(*parts: bytes | str) -> str:
+    """A short name for a sequence of contents."""
+    total = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else part.encode(errors="backslashreplace")
+        total.update(len(data).to_bytes(8) + data)
+    return total.hexdigest()[:16]
+
+
+def locate(module: str) -> Path | None:
+    """The file or directory from which a new process would import a module's top-level package."""
+    name = module.partition(".")[0]
+    for finder in sys.meta_path if name != "__main__" else ():
+        # A finder that is neither Python's nor an editable install's, such as pytest's, may do real work.
+        found = finder.find_spec(name, None) if isinstance(finder, type) else None
+        if found and found.submodule_search_locations:
+            return Path(next(iter(found.submodule_search_locations))).resolve()
+        if found:
+            return Path(found.origin).resolve() if found.has_location and found.origin else None
+    return None
+
+
+class Live:
+    """The digest of a value, and of the code and data that it reaches.
+
+    The walk stops at what a new process can import; ``modules`` names those. ``unimportable`` holds the
+    modules whose code it had to read from memory, and ``words`` the strings that it met.
+    """
+
+    def __init__(self, value: Any) -> None:
+        self.modules: set[str] = set()
+        self.unimportable: set[ModuleType] = set()
+        self.words: set[str] = set()
+        self._seen: dict[int, tuple[Any, str]] = {}
+        self.digest = self._digest(value)
+
+    def _digest(self, value: Any) -> str:
+        if isinstance(value, str):
+            self.words.add(value)
+        if value is None or type(value) in (bool, int, float, complex, str, bytes):
+            return repr(value)
+        if id(value) not in self._seen:
+            self._seen[id(value)] = value, "a cycle"
+            self._seen[id(value)] = value, digest(type(value).__name__, *self._parts(value))
+        return self._seen[id(value)][1]
+
+    def _parts(self, value: Any) -> list[str | bytes]:
+        if isinstance(value, ModuleType):
+            self.modules.add(value.__name__)
+            return [value.__name__]
+        if isinstance(value, type | FunctionType) and self._is_importable(value):
+            self.modules.add(value.__module__)
+            return [value.__module__, value.__qualname__]
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            return [str(value.dtype), str(value.shape), value.tobytes()]
+        if isinstance(value, set | frozenset):
+            return [*sorted(map(self._digest, value))]
+        return [self._digest(part) for part in self._members(value)]
+
+    def _members(self, value: Any) -> Iterator[Any]:
+        if isinstance(value, type):
+            yield from (value.__name__, value.__bases__)
+            yield [(name, vars(value)[name]) for name in sorted(vars(value).keys() - _GENERATED)]
+        elif isinstance(value, FunctionType):
+            yield from (value.__code__, value.__defaults__, value.__kwdefaults__)
+            yield [cell.cell_contents for cell in value.__closure__ or () if cell != type(cell)()]
+            names = sorted(_names(value.__code__) & value.__globals__.keys())
+            yield [value.__globals__[name] for name in names]
+        elif isinstance(value, CodeType):
+            self.modules.update(value.co_names)  # any of them may be imported inside the function
+            yield from (value.co_code, value.co_consts, value.co_names)
+        elif isinstance(value, Mapping):
+            yield from value.items()
+        elif isinstance(value, tuple | list):
+            yield from value
+        elif isinstance(value, property):
+            yield value.fget
+        elif hasattr(type(value), "fingerprint"):
+            yield value.fingerprint
+        elif hasattr(value, "__wrapped__"):
+            yield from (type(value), value.__wrapped__)
+        else:
+            try:
+                recipe = value.__reduce_ex__(4)
+            except (TypeError, pickle.PicklingError):  # a lock or an open file holds no setting
+                return
+            yield from (list(part) if isinstance(part, Iterator) else part for part in recipe)
+
+    def _is_importable(self, value: type | FunctionType) -> bool:
+        module = sys.modules.get(value.__module__)
+        if module is None:
+            return False
+        if value.__module__.partition(".")[0] in sys.stdlib_module_names:
+            return isinstance(value, type) or "<locals>" not in value.__qualname__
+        root, file = locate(value.__module__), getattr(module, "__file__", None)
+        if not (root and (file is None or Path(file).resolve().is_relative_to(root))):
+            self.unimportable.add(module)
+            return False
+        return "<" not in value.__qualname__
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+    return set(code.co_names).union(*inner)

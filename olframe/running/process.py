@@ -1,0 +1,166 @@
+"""One worker process, seen from outside: start it, give it a task, and outlive whatever it does."""
+
+from __future__ import annotations
+
+import math
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import IO, Any
+
+from olframe.errors import OlframeError
+from olframe.running.shipment import Shipment
+from olframe.running.tasks import Outcome, Silence, Task
+
+LOADING_SECONDS = 120
+"""The most that imports and compilation can add to one match's timeout."""
+
+# The order of a sum depends on the number of threads, so every match gets one, wherever it is played.
+_ONE_THREAD = {
+    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "RAYON")
+} | {"VECLIB_MAXIMUM_THREADS": "1"}
+
+# Before anything can print or read, the pipes move aside and standard output becomes standard error.
+_PROGRAM = """\
+import os, sys
+pipes = os.dup(0), os.dup(1)
+os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+os.dup2(2, 1)
+sys.path[:] = sys.argv[1:]
+del sys.argv[1:]
+from olframe.running.worker import serve
+serve(*pipes)
+"""
+_GONE, _LATE = object(), object()
+_LOOK_SECONDS = 0.5
+
+
+class Dismissed(Exception):
+    """The task is no longer wanted."""
+
+
+class Worker:
+    """Performs tasks in a child process, and replaces the child if a task kills or hangs it.
+
+    One thread calls :meth:`perform`; any thread may call :meth:`close`.
+    """
+
+    def __init__(self, shipment: Shipment) -> None:
+        self._shipment, self._lock, self._closed = shipment, threading.Lock(), False
+        self._child: _Child = _Child(shipment)
+
+    def perform(
+        self, task: Task, timeout: float | None, wanted: Callable[[], bool] = lambda: True
+    ) -> Outcome | Silence:
+        """The task's outcome, or the reason why there is none."""
+        with self._lock:
+            if self._closed:
+                raise Dismissed
+            if self._child.process.poll() is not None:
+                self._child.end()
+                self._child = _Child(self._shipment)
+            child = self._child
+        if child.shipment:
+            complaint, child.shipment = child.ask(child.shipment, None, wanted), None
+            if self._closed:
+                raise Dismissed
+            if complaint is not None:
+                cause = complaint if isinstance(complaint, str) else f"it {child.fate()}"
+                raise OlframeError(f"a worker process could not start: {cause}")
+        answer = child.ask(task, timeout, wanted)
+        if isinstance(answer, Outcome):
+            return answer
+        if self._closed:
+            raise Dismissed
+        if answer is _GONE:
+            return Silence(f"the match's process {child.fate()}")
+        child.end()
+        return Silence(f"timed out: still running at the timeout of {timeout:g} s", died=False)
+
+    def close(self, patience: float = 0) -> None:
+        """End the child and all that it started. An idle one gets ``patience`` seconds to flush its files."""
+        with self._lock:
+            self._closed = True
+        self._child.end(patience)
+
+
+class _Child:
+    """A process in a group of its own, so that Ctrl-C passes it by and one signal ends its whole family."""
+
+    def __init__(self, shipment: Shipment) -> None:
+        self._cleanup, self._ending = ExitStack(), threading.Lock()
+        self.shipment: Shipment | None = self._cleanup.enter_context(shipment.on_disk())
+        group = None
+        if os.name == "posix":
+            # The group's leader waits for its input to close, as it does even when we are killed outright.
+            # A thread in the child could not act while compiled code holds the interpreter's lock.
+            leader = subprocess.Popen(
+                ["/bin/sh", "-c", "read _; kill -9 0"], stdin=subprocess.PIPE, process_group=0
+            )
+            group = self._cleanup.enter_context(leader).pid
+        self.process = subprocess.Popen(
+            [sys.executable, "-u", "-c", _PROGRAM, *map(os.path.abspath, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **_ONE_THREAD},
+            process_group=group,
+        )
+        assert self.process.stdin
+        self._pipe = self.process.stdin
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
+
+    def _listen(self, pipe: IO[bytes]) -> None:
+        with pipe, suppress(Exception):  # a dying child can leave any part of a reply
+            while True:
+                self._replies.put(pickle.load(pipe))
+        self._replies.put(_GONE)
+
+    def ask(self, message: object, timeout: float | None, wanted: Callable[[], bool]) -> Any:
+        with suppress(OSError, ValueError):  # if the child is gone, the listener says so
+            self._pipe.write(pickle.dumps(message))
+            self._pipe.flush()
+        deadline, loading = time.monotonic() + (timeout or math.inf), 0.0
+        while True:
+            left = deadline + min(loading, LOADING_SECONDS) - time.monotonic()
+            try:
+                reply = self._replies.get(timeout=min(max(left, 0), _LOOK_SECONDS))
+            except queue.Empty:
+                if left <= 0:
+                    return _LATE
+                if not wanted():
+                    self.end()
+                    raise Dismissed from None
+                continue
+            if not isinstance(reply, float):
+                return reply
+            loading += reply
+
+    def fate(self) -> str:
+        """How the child died."""
+        self.end(patience=1)
+        status = self.process.returncode
+        if status >= 0:
+            return f"exited with status {status}"
+        return f"was killed by {next((known.name for known in signal.Signals if known == -status), -status)}"
+
+    def end(self, patience: float = 0) -> None:
+        with self._ending:
+            try:
+                if patience:
+                    with suppress(OSError, subprocess.TimeoutExpired):
+                        self._pipe.close()
+                        self.process.wait(patience)
+            finally:
+                self.process.kill()
+                self.process.wait()
+                self._cleanup.close()
+                with suppress(OSError):
+                    self._pipe.close()

@@ -1,0 +1,195 @@
+"""A directory of results. Each run appends to a log of its own, and nothing is ever rewritten.
+
+So runs need no lock, and a kill or a full disk can cost only the line that was being written.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import secrets
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import attrs
+
+from olframe.errors import InputError
+from olframe.files import atomic_write
+from olframe.match import Match
+from olframe.results.results import Results
+
+FORMAT, VERSION = "olframe-results", 1
+MARKER = "olframe-results.json"
+_LOGS = "run-[0-9]*-*.jsonl"
+_SYNC_SECONDS = 0.5
+
+
+class Key(NamedTuple):
+    """What makes two records the same match. The specs have their keys sorted."""
+
+    learner: str
+    nature: str
+    seed: int
+    horizon: str
+    repeat: int
+
+
+class Stored(NamedTuple):
+    """A match, and the digests of the code and data that it was played with."""
+
+    key: Key
+    checkpoints: int
+    sources: Mapping[str, str]
+    match: Match
+
+    def is_fresh(self, sources: Mapping[str, str]) -> bool:
+        return self.sources.items() <= sources.items()
+
+
+@attrs.frozen
+class View:
+    """What a run saw: the digest of each source, and each spec as it was typed, in order."""
+
+    sources: dict[str, str] = attrs.field(factory=dict, converter=dict)
+    learners: dict[str, str] = attrs.field(factory=dict, converter=dict)
+    natures: dict[str, str] = attrs.field(factory=dict, converter=dict)
+
+    def then(self, later: View) -> View:
+        """This view, overruled by a later one."""
+
+        def merged(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+            return {key: value for key, value in old.items() if key not in new} | new
+
+        return View(*map(merged, attrs.astuple(self, recurse=False), attrs.astuple(later, recurse=False)))
+
+
+class Store:
+    """The contents of a directory: the latest ``view``, and every record of each match, oldest first."""
+
+    def __init__(self, directory: str | os.PathLike[str]) -> None:
+        self.directory = Path(directory).expanduser()
+        self.view = View()
+        self.records: dict[Key, list[Stored]] = {}
+        if self.directory.exists() and not self.directory.is_dir():
+            raise InputError(f"{directory} is a file, not a directory of results")
+        self.exists = (self.directory / MARKER).exists()
+        if self.exists:
+            self._check_format()
+        self._logs = sorted(self.directory.glob(_LOGS)) if self.exists else []
+        for log in self._logs:
+            self._read(log)
+
+    def _check_format(self) -> None:
+        marker = self.directory / MARKER
+        try:
+            found = json.loads(marker.read_bytes())
+            version = found["version"] if found["format"] == FORMAT else None
+        except (ValueError, KeyError, TypeError):
+            version = None
+        if not isinstance(version, int) or version < 1:
+            raise InputError(f"{marker} was not written by olframe, or is damaged")
+        if version > VERSION:
+            raise InputError(
+                f"{self.directory} holds results in format version {version}, and this olframe reads "
+                f"version {VERSION}; upgrade olframe"
+            )
+
+    def _read(self, log: Path) -> None:
+        damaged = []
+        with log.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    self._add(json.loads(line))
+                except (ValueError, KeyError, TypeError):
+                    if line.endswith(b"\n") and line.strip():  # a last line cut short is no surprise
+                        damaged.append(number)
+        if damaged:
+            warnings.warn(
+                f"{log}: skipped {len(damaged)} damaged line(s), from line {damaged[0]}", stacklevel=1
+            )
+
+    def _add(self, line: dict[str, Any]) -> None:
+        if "match" not in line:
+            self.view = self.view.then(View(line["sources"], line["learners"], line["natures"]))
+            return
+        match = Match.from_record(line["match"])
+        key = Key(line["learner"], line["nature"], match.seed, match.horizon, match.repeat)
+        self.records.setdefault(key, []).append(
+            Stored(key, line["checkpoints"], dict(line["sources"]), match)
+        )
+
+    @contextmanager
+    def log(self, view: View, versions: Mapping[str, str]) -> Iterator[Callable[[Stored], None]]:
+        """Start this run's log, and yield the function that adds a match to it."""
+        if not self.exists:
+            self.directory.mkdir(parents=True, exist_ok=True)
+            with atomic_write(self.directory / MARKER) as marker:
+                marker.write(json.dumps({"format": FORMAT, "version": VERSION}).encode() + b"\n")
+        numbers = (log.name.split("-")[1] for log in self._logs)
+        number = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
+        path = self.directory / f"run-{number:06}-{secrets.token_hex(4)}.jsonl"
+        file, synced = path.open("xb"), time.monotonic()
+
+        def write(line: Mapping[str, Any]) -> None:
+            nonlocal synced
+            try:
+                file.write(json.dumps(line).encode() + b"\n")
+                file.flush()
+                if time.monotonic() - synced > _SYNC_SECONDS:
+                    os.fsync(file.fileno())
+                    synced = time.monotonic()
+            except OSError as error:
+                error.filename = str(path)
+                raise
+
+        def add(stored: Stored) -> None:
+            key, checkpoints, sources, match = stored
+            specs = {"learner": key.learner, "nature": key.nature}
+            write({**specs, "checkpoints": checkpoints, "sources": sources, "match": match.to_record()})
+
+        try:
+            write({"versions": versions, **attrs.asdict(view)})
+            yield add
+            os.fsync(file.fileno())
+        finally:
+            with suppress(OSError):  # it would only repeat the error of a failed write
+                file.close()
+
+
+def load_results(directory: str | os.PathLike[str]) -> Results:
+    """The matches stored in a directory, each once. No plugin is needed.
+
+    A match is left out, with a warning, if a later run there saw other code or data behind its players.
+    """
+    store = Store(directory)
+    if not store.exists:
+        problem = f"it has no {MARKER}" if store.directory.exists() else "no such directory"
+        raise InputError(f"{directory} holds no results of olframe: {problem}")
+    view, current = store.view, {}
+    for key, records in store.records.items():
+        for stored in records:
+            if stored.is_fresh(view.sources) and not (
+                key in current and stored.match.status == "failed" != current[key].status
+            ):
+                current[key] = stored.match
+    if stale := len(store.records) - len(current):
+        warnings.warn(
+            f"{directory}: left out {stale} stale match(es), played before a change to their code or data",
+            stacklevel=2,
+        )
+    learners, natures = (
+        {spec: at for at, spec in enumerate(specs)} for specs in (view.learners, view.natures)
+    )
+    order = sorted(current, key=lambda key: (learners.get(key.learner, -1), natures.get(key.nature, -1), key))
+    return Results(
+        attrs.evolve(
+            current[key],
+            learner=view.learners.get(key.learner, key.learner),
+            nature=view.natures.get(key.nature, key.nature),
+        )
+        for key in order
+    )
