@@ -39,6 +39,10 @@ class TextTable(Table):
         self.has_own_header = layout.header is not None
         self.skipped, self.sample = layout.skipped, layout.sample
 
+    def skip_row(self) -> None:
+        """Leave out the first row, which the caller has understood from ``sample``."""
+        self.skipped += 1
+
     def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
         before, text = self.skipped, "".join(self._head[self.skipped :])
         while True:

@@ -28,6 +28,8 @@ class History:
     neutral: NDArray[np.bool_] | None = None
     notes: tuple[str, ...] = ()
     conventions: dict[str, str] = attrs.field(factory=dict)
+    numeric: bool = False
+    """A frame held the names as whole numbers."""
 
     def __len__(self) -> int:
         return len(self.outcomes)

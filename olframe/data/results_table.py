@@ -137,8 +137,8 @@ def history_of(
     kept = played & ~alone
     notes = (
         *table.notes,
-        *_left_out(sides, ~played & ~blank, "not yet played, with no result"),
-        *_left_out(sides, alone, "pairing an item with itself"),
+        *left_out(sides, ~played & ~blank, "not yet played, with no result"),
+        *left_out(sides, alone, "pairing an item with itself"),
     )
 
     rows = np.flatnonzero(kept).astype(np.int32)
@@ -159,10 +159,11 @@ def history_of(
     names, numbered = fields.in_order_of_appearance(names, items)
     if sides.values.dtype == pl.String:
         notes += _lookalikes(names)
-    return History(names.to_list(), numbered, outcomes, scores, times, neutral, notes, settled)
+    numeric = sides.values.dtype.is_integer()
+    return History(names.to_list(), numbered, outcomes, scores, times, neutral, notes, settled, numeric)
 
 
-def _left_out(cells: Cells, rows: Mask, why: str) -> tuple[str, ...]:
+def left_out(cells: Cells, rows: Mask, why: str) -> tuple[str, ...]:
     if not rows.any():
         return ()
     count, first = int(rows.sum()), f"{cells.table.unit} {cells.lines[rows.argmax()]}"

@@ -84,7 +84,9 @@ class Table(abc.ABC):
                 if found := [at for at, name in enumerate(self.header or ()) if key(name) == key(column)]:
                     return found
         text = str(column).strip()
-        return [int(text) - 1] if text.isdecimal() and 1 <= int(text) <= self.width else []
+        if text.isdecimal() and 1 <= int(text) <= self.width:
+            return [int(text) - 1]
+        return [at for at, name in enumerate(self.header or ()) if name == text and self.has_own_header]
 
     def find(self, column: ColumnName) -> int:
         found = self.matches(column)

@@ -1,6 +1,9 @@
+"""The Nature that replays files and frames."""
+
 import olframe
+from olframe_replay.nature import Replay
 
 
 @olframe.hookimpl
-def olframe_learners() -> dict[str, type]:
-    return {}
+def olframe_natures() -> dict[str, type]:
+    return {"replay": Replay}

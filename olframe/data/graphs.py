@@ -1,0 +1,159 @@
+"""A graph with labelled vertices, as the game of node labels."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import polars as pl
+import scipy.sparse
+
+from olframe.data.edges import Edges, Labels, class_names, read_edges, read_labels
+from olframe.data.networks import load_network
+from olframe.data.recording import Recording
+from olframe.data.table import Codes, ColumnName, Mask, factorize
+from olframe.data.words import counted, listed, quoted
+from olframe.errors import InputError, unknown
+from olframe.games.game import Game
+
+
+def read_node_labels(
+    source: Any,
+    *,
+    labels: Any = None,
+    positive: str | int | None = None,
+    budget: float = 0,
+    items: Sequence[ColumnName] | None = None,
+    weight: ColumnName | None = None,
+) -> Recording:
+    """``source`` is an edge list, a GML or GraphML file, or a NetworkX graph.
+
+    ``labels`` is a file, a frame or a dict of vertices and classes, or else an attribute of the vertices.
+    The class ``positive`` is +1 and all others are -1. Rounds follow the order of the labels.
+    """
+    edges, classes = _read(source, labels, items, weight)
+    names, numbers = _numbered(pl.concat([edges.names, classes.vertices]))
+    in_graph, listed_vertices = np.split(numbers, [len(edges.names)])
+    labelled = (classes.classes != "").to_numpy()
+    asked = listed_vertices[labelled]
+    if not len(asked):
+        raise InputError("no vertex has a class")
+    has_edges = np.zeros(len(names), bool)
+    has_edges[in_graph] = True
+    if not has_edges[asked].any():
+        raise InputError(
+            f"no labelled vertex is in the graph: the labels are for {_some(classes.vertices)}, "
+            f"but the graph's vertices are {_some(edges.names)}"
+        )
+    is_positive, choice = _two_classes(classes.classes.filter(labelled), positive)
+    adjacency, repairs = _adjacency(len(names), in_graph[edges.ends], edges.weights)
+    game = Game.node_labels(adjacency, asked, budget=budget)
+    counts = {
+        "Without an edge": int((np.diff(game.graph.indptr) == 0).sum()),
+        "Unlabelled, so kept in the graph but never asked": len(names) - len(asked),
+    }
+    facts = [f"{what}: {counted(count, 'vertex', 'vertices')}." for what, count in counts.items() if count]
+    signs = np.where(is_positive, np.int8(1), np.int8(-1))
+    notes = (*classes.notes, choice, *edges.notes, *repairs, *facts)
+    return Recording(game, asked[:, None], np.stack([-signs, signs], axis=1), {}, names.to_list(), notes)
+
+
+def _read(
+    source: Any, labels: Any, items: Sequence[ColumnName] | None, weight: ColumnName | None
+) -> tuple[Edges, Labels]:
+    if isinstance(labels, Mapping):
+        columns = {"vertex": labels.keys(), "class": labels.values()}
+        labels = pl.DataFrame(
+            {key: ["" if cell is None else str(cell) for cell in cells] for key, cells in columns.items()}
+        )
+    network = load_network(source)
+    if network is None:
+        if labels is None:
+            raise InputError("an edge list needs --labels FILE, with a vertex and its class on each line")
+        edges = read_edges(source, items, weight)
+        return edges, read_labels(labels, edges.names)
+    if items is not None:
+        raise InputError(f"{network.name} has no columns for items to name")
+    if labels is None or (isinstance(labels, str) and (labels in network.attributes or not _exists(labels))):
+        classes = network.labels(labels)
+        network.name_by_label(None)
+        classes = attrs.evolve(classes, vertices=network.names)
+    else:
+        classes = read_labels(labels, pl.concat([network.names, network.attribute("label")]))
+        network.name_by_label(classes.vertices)
+    return network.edges(None if weight is None else str(weight)), classes
+
+
+def _some(names: pl.Series) -> str:
+    return listed(names.head(4).to_list(), 3) or "none"
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(os.path.expanduser(path))
+
+
+def _sorted_order(names: pl.Series) -> Codes:
+    """Numbers by value, then the rest by spelling."""
+    frame = pl.DataFrame({"value": names.cast(pl.Float64, strict=False), "name": names})
+    return frame.select(pl.arg_sort_by("value", "name", nulls_last=True)).to_series().to_numpy()
+
+
+def _numbered(names: pl.Series) -> tuple[pl.Series, Codes]:
+    """The distinct names, sorted so that no order of rows changes the graph, and each name's number."""
+    distinct, codes = factorize(names)
+    order = _sorted_order(distinct)
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = np.arange(len(order))
+    return distinct.gather(order), numbers[codes]
+
+
+def _two_classes(classes: pl.Series, positive: str | int | None) -> tuple[Mask, str]:
+    """Which vertices are +1, and a sentence that says so."""
+    names, codes = _numbered(classes)
+    sizes, spelled = np.bincount(codes), names.to_list()
+    if positive is not None:
+        found = np.flatnonzero(names.str.to_lowercase() == class_names(pl.Series([str(positive)]))[0].lower())
+        if not len(found):
+            raise unknown("class", str(positive), spelled[:100])
+        chosen = int(found[0])
+    else:
+        chosen = len(names) - 1 if len(names) <= 2 else int(sizes.argmax())
+    size, rest = counted(int(sizes[chosen]), "vertex", "vertices"), len(codes) - sizes[chosen]
+    own = f"{quoted(spelled[chosen])} ({size})"
+    if len(names) == 1:
+        sentence = f"The only class, {own}, is +1."
+    elif len(names) == 2:
+        sentence = f"Class {own} is +1 and class {quoted(spelled[1 - chosen])} ({rest:,}) is -1."
+    elif positive is None:
+        sentence = (
+            f"Of {len(names):,} classes the largest, {own}, plays against the rest ({rest:,}); "
+            "--positive names another."
+        )
+    else:
+        sentence = f"Of {len(names):,} classes, {own} plays against the rest ({rest:,})."
+    return codes == chosen, sentence
+
+
+def _adjacency(n: int, ends: Codes, weights: Any) -> tuple[Any, list[str]]:
+    """The upper triangle. An edge given several times, in either direction, keeps its largest weight."""
+    low, high = np.minimum(ends[:, 0], ends[:, 1]), np.maximum(ends[:, 0], ends[:, 1])
+    proper = low != high
+    keys = (low.astype(np.int64) * n + high)[proper]
+    if weights is None:
+        keys.sort()
+    else:
+        order = np.argsort(keys)
+        keys, weights = keys[order], weights[proper][order]
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    data = np.ones(len(starts)) if weights is None or not len(keys) else np.maximum.reduceat(weights, starts)
+    notes = []
+    if repeats := len(keys) - len(starts):
+        largest = "" if weights is None else ", at its largest weight"
+        notes.append(f"Left out {counted(repeats, 'duplicate edge')}: each pair counts once{largest}.")
+    if loops := len(ends) - len(keys):
+        notes.append(f"Left out {counted(loops, 'loop')}.")
+    rows, columns = (part.astype(np.int32) for part in np.divmod(keys[starts], n))
+    return scipy.sparse.csr_array((data, (rows, columns)), shape=(n, n)), notes

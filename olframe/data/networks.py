@@ -1,0 +1,137 @@
+"""GML and GraphML, through NetworkX."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import numpy as np
+import polars as pl
+
+from olframe.data.edges import Edges, Labels, class_names
+from olframe.data.textfile import open_text
+from olframe.data.words import clean_name, heading_key, listed, quoted
+from olframe.errors import InputError
+from olframe.memory import require_memory
+
+_BYTES_PER_CHARACTER = 25
+"""About what NetworkX holds while it parses."""
+
+
+def _parse_gml(text: str) -> Any:
+    import networkx
+
+    # NetworkX refuses a repeated edge unless the file says that it has some.
+    text = re.sub(r"\bmultigraph\s+[01]\b", "", text, count=1)
+    text = re.sub(r'\A((?:"[^"]*"|#.*\n|[^"#])*?\bgraph\s*\[)', r"\1 multigraph 1 ", text, count=1)
+    return networkx.parse_gml(text, label=None)
+
+
+def _parse_graphml(text: str) -> Any:
+    import networkx
+
+    return networkx.parse_graphml(text.lstrip(), force_multigraph=True)
+
+
+_FORMATS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    ".gml": ("GML", _parse_gml),
+    ".graphml": ("GraphML", _parse_graphml),
+    ".xml": ("GraphML", _parse_graphml),
+}
+
+
+def load_network(source: Any) -> Network | None:
+    """The graph of a GML or GraphML file, or of a NetworkX object; None for any other source."""
+    if not isinstance(source, str):
+        return Network("the graph", source) if hasattr(type(source), "adjacency") else None
+    suffix = PurePath(source.lower().removesuffix(".gz")).suffix
+    if suffix not in _FORMATS:
+        return None
+    import networkx
+
+    title, parse = _FORMATS[suffix]
+    what = f"{source}, as {title} (an edge list needs far less),"
+    with open_text(source) as file:
+        require_memory(_BYTES_PER_CHARACTER * os.fstat(file.fileno()).st_size, what)
+        text = file.read()
+    require_memory(_BYTES_PER_CHARACTER * len(text), what)
+    try:
+        return Network(source, parse(text))
+    except (networkx.NetworkXError, ParseError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{source} is not valid {title}: {error}") from None
+
+
+def _texts(values: list[Any]) -> pl.Series:
+    return pl.Series(["" if value is None else clean_name(str(value)) for value in values], dtype=pl.String)
+
+
+class Network:
+    """A NetworkX graph, seen as edges and labels."""
+
+    def __init__(self, name: str, graph: Any) -> None:
+        self.name, self._graph = name, graph
+        self.attributes = sorted({str(key) for _, data in graph.nodes(data=True) for key in data})
+        self.names = _texts(list(graph))
+        if self.names.n_unique() < len(graph):
+            raise InputError(f"{name} has two vertices called {quoted(self.names.mode()[0])}")
+
+    def attribute(self, key: str) -> pl.Series:
+        default = self._graph.graph.get("node_default", {}).get(key)
+        return _texts([value for _, value in self._graph.nodes(data=key, default=default)])
+
+    def name_by_label(self, wanted: pl.Series | None) -> None:
+        """Call vertices by their attribute ``label`` if it is a name, unless the ``wanted`` names are ids."""
+        labels = self.attribute("label")
+        if labels.n_unique() < len(labels) or "" in labels:
+            return
+        if wanted is None or labels.is_in(wanted.implode()).sum() >= self.names.is_in(wanted.implode()).sum():
+            self.names = labels
+
+    def labels(self, asked: str | None) -> Labels:
+        """The classes in the attribute ``asked``, or else in the only one that can hold them."""
+        if asked is None:
+            found = [key for key in self.attributes if key in ("value", "class")] or [
+                key for key in self.attributes if 2 <= self.attribute(key).n_unique() <= len(self.names) / 2
+            ]
+        else:
+            found = [key for key in self.attributes if key == asked]
+            found = found or [key for key in self.attributes if heading_key(key) == heading_key(asked)]
+        if len(found) != 1:
+            problem = f"{quoted(asked)} is no file and no attribute" if asked else "the classes are unknown"
+            raise InputError(
+                f"{self.name}: {problem}; give --labels a file, or one of the vertices' attributes: "
+                f"{listed(self.attributes, 40) or 'there are none'}"
+            )
+        notes = () if asked else (f"The classes are the attribute {quoted(found[0])}.",)
+        return Labels(self.names, class_names(self.attribute(found[0])), notes)
+
+    def edges(self, asked: str | None) -> Edges:
+        """The weights are the attribute ``asked``, or else ``weight`` or ``value``."""
+        edges = list(self._graph.edges(data=True))
+        number = {node: at for at, node in enumerate(self._graph)}
+        ends = np.array([(number[u], number[v]) for u, v, _ in edges], np.int32).reshape(-1, 2)
+        keys = {key for _, _, data in edges for key in data}
+        if asked is not None and asked not in keys:
+            raise InputError(f"{self.name}: no edge has the attribute {quoted(asked)}")
+        key = asked or next((key for key in ("weight", "Weight", "value") if key in keys), None)
+        if key is None:
+            return Edges(self.names, ends)
+        default = self._graph.graph.get("edge_default", {}).get(key, 1)
+        weights = np.array([self._weight(u, v, data.get(key, default)) for u, v, data in edges])
+        return Edges(self.names, ends, weights, (f"The weights are the attribute {quoted(key)}.",))
+
+    def _weight(self, u: object, v: object, value: Any) -> float:
+        try:
+            if 0 <= float(value) < math.inf:
+                return float(value)
+        except (TypeError, ValueError):
+            pass
+        raise InputError(
+            f"{self.name}: the edge from {quoted(u)} to {quoted(v)} has the weight {quoted(value)}; "
+            "a weight is a number, at least 0"
+        )

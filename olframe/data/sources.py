@@ -1,0 +1,56 @@
+"""Which reader serves which game. To add a game's files, add a line to ``READERS``."""
+
+import inspect
+import os
+import pkgutil
+from typing import TYPE_CHECKING, Any
+
+from olframe.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from olframe.data.recording import Recording
+
+READERS = {
+    "max-cut": "olframe.data.pairwise:read_max_cut",
+    "gambling": "olframe.data.pairwise:read_gambling",
+    "node-labels": "olframe.data.graphs:read_node_labels",
+    "sat": "olframe.data.dimacs:read_dimacs",
+}
+"""Each takes the source and its own keywords, and is imported when it is first needed."""
+
+_UNSET = {"winner_first": False, "directed": True}
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that ask for something."""
+    return {
+        key: value for key, value in options.items() if value is not None and value is not _UNSET.get(key)
+    }
+
+
+def read_recording(source: Any, game: str, *, seed: int = 0, **options: Any) -> "Recording":
+    """Read a path, a data frame or a NetworkX graph as the rounds of a game.
+
+    ``gambling`` takes ``items``, one of ``outcome``, ``scores`` and ``winner_first``, ``time`` and
+    ``neutral``; ``seed`` orders the sides of ``winner_first`` rows. ``max-cut`` takes ``items``,
+    ``outcome``, ``time``, ``neutral`` and ``directed``. ``node-labels`` takes ``labels``, ``positive``,
+    ``budget``, ``items`` and ``weight``. ``sat`` takes none.
+
+    >>> import polars
+    >>> frame = polars.DataFrame({"a": ["x", "y"], "b": ["y", "z"], "sign": [1, -1]})
+    >>> read_recording(frame, "max-cut").payoffs.tolist()
+    [[1, -1], [-1, 1]]
+    """
+    if game not in READERS:
+        raise unknown("game", str(game), READERS)
+    reader = pkgutil.resolve_name(READERS[game])
+    accepted = list(inspect.signature(reader).parameters)[1:]
+    options = given(options)
+    for key in options:
+        if key not in accepted:
+            takes = ", ".join(name for name in accepted if name != "seed") or "no options"
+            what = "undirected (directed=False)" if key == "directed" else key
+            raise InputError(f"{what} does not apply to the game {game}, which takes {takes}")
+    if "seed" in accepted:
+        options["seed"] = seed
+    return reader(os.fspath(source) if isinstance(source, os.PathLike) else source, **options)

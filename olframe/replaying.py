@@ -1,0 +1,52 @@
+"""A file or a frame as a Nature."""
+
+import os
+from typing import Any
+
+from olframe import defaults
+from olframe.data.recording import Recording
+from olframe.data.sources import given, read_recording
+from olframe.errors import InputError
+from olframe.players.build import make_nature
+from olframe.players.spec import Spec
+from olframe.protocols import Nature
+
+
+class _RecordedSpec(Spec):
+    """Prints as its source. Seeds and caches go by the content, so a file's name changes no result."""
+
+    def __init__(self, label: str, recording: Recording, shuffle: bool | None) -> None:
+        super().__init__(defaults.REPLAY, **given({"recording": recording, "shuffle": shuffle}))
+        self._typed = label
+
+
+def replay(source: Any, game: str | None = None, *, shuffle: bool | None = None, **options: Any) -> Nature:
+    """A Nature that plays a file, a data frame, a NetworkX graph or a :class:`Recording`.
+
+    The ``options`` are those of :func:`read_recording`. ``shuffle`` plays the rows of equal or no time in
+    random order; by default only a graph's vertices are shuffled. The source is read once: ``play`` and
+    ``tournament`` build each match's Nature from this one's ``spec``, and ``recording`` is what was read.
+
+    >>> import olframe, polars
+    >>> frame = polars.DataFrame({"home": ["A", "B"], "away": ["B", "C"], "hs": [2, 0], "as": [1, 0]})
+    >>> nature = olframe.replay(frame, game="gambling", items=("home", "away"), scores=("hs", "as"))
+    >>> olframe.play("uniform", nature).rounds
+    2
+    """
+    if isinstance(source, Recording):
+        if given(options):
+            raise InputError(f"a recording is already read, so {next(iter(given(options)))} does not apply")
+        recording = source
+    elif game is None:
+        raise InputError("say which game to play: game='max-cut', 'gambling', 'node-labels' or 'sat'")
+    else:
+        recording = read_recording(source, game, **options)
+    if isinstance(source, str | os.PathLike):
+        shown = {"file": source, "game": game, **options}
+    else:
+        shown = {"recording": recording, "game": game}
+    label = str(Spec(defaults.REPLAY, **given({**shown, "shuffle": shuffle})))
+    spec = _RecordedSpec(label, recording, shuffle)
+    nature = make_nature(spec)
+    nature.spec = spec  # type: ignore[attr-defined]
+    return nature

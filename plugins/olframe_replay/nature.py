@@ -1,0 +1,129 @@
+"""The Nature that plays recorded rounds."""
+
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+import olframe
+
+Column = int | str
+_NUMBERS_PER_BATCH = 4096
+_BEFORE, _AFTER = ("time", "neutral"), ("scores",)
+_READING = (
+    *("items", "outcome", "scores", "winner_first", "time", "neutral", "directed"),
+    *("labels", "positive", "weight", "budget"),
+)
+
+
+@attrs.define(kw_only=True, eq=False, repr=False)
+class Replay:
+    """Plays a file of results, a labelled graph or a formula, whatever the learner predicts.
+
+    Give ``file`` and ``game``, with the options of :func:`olframe.read_recording`, or a ``recording``.
+    ``shuffle`` plays the rounds of equal or no time in random order. A graph's vertices are shuffled unless
+    it is false, since files often list them class by class.
+    """
+
+    rng: np.random.Generator
+    file: Path | None = None
+    kind: str | None = attrs.field(default=None, alias="game")
+    items: tuple[Column, Column] | None = None
+    outcome: Column | None = None
+    scores: tuple[Column, Column] | None = None
+    winner_first: bool = False
+    time: Column | None = None
+    neutral: Column | None = None
+    directed: bool = True
+    labels: str | Path | None = None
+    positive: str | int | None = None
+    weight: Column | None = None
+    budget: float | None = None
+    seed: int = 0
+    shuffle: bool | None = None
+    given: olframe.Recording | None = attrs.field(default=None, alias="recording")
+
+    recording: olframe.Recording = attrs.field(init=False)
+    game: olframe.Game = attrs.field(init=False)
+    spec: olframe.Spec | None = attrs.field(init=False, default=None)
+    _order: olframe.Ints | None = attrs.field(init=False, default=None)
+    _prepared: int = attrs.field(init=False, default=0)
+    _due: list[Any] = attrs.field(init=False, factory=list)
+    _round: Any = attrs.field(init=False, default=(None, None, {}, {}))
+    _revealed: bool = attrs.field(init=False, default=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.recording = recording = self._read()
+        self.game = recording.game
+        if self.game.rules.asks_once if self.shuffle is None else self.shuffle:
+            self._order = order = self.rng.permutation(len(recording))
+            if "time" in recording.facts:
+                self._order = order = order[np.argsort(recording.facts["time"][order], kind="stable")]
+            if self.game.order is not None:
+                self.game = attrs.evolve(self.game, order=self.game.order[order])
+
+    def _read(self) -> olframe.Recording:
+        options = {name: getattr(self, name) for name in _READING}
+        if self.given is not None:
+            defaults = attrs.fields_dict(Replay)
+            if self.file or any(value != defaults[name].default for name, value in options.items()):
+                raise olframe.InputError("replay: a recording is already read, and takes only shuffle")
+            return self.given
+        if self.file is None or self.kind is None:
+            raise olframe.InputError("replay needs a file and a game, as in replay:file=a.csv,game=gambling")
+        return olframe.read_recording(self.file, self.kind, seed=self.seed, **options)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when the file's content does."""
+        return self.recording.fingerprint
+
+    def present(self) -> olframe.Items:
+        if not self._due:
+            self._prepare()
+        self._round = now = self._due.pop()
+        self._revealed = False
+        return now[0]
+
+    def facts_before(self) -> olframe.Facts:
+        return self._round[2]
+
+    def reveal(self, items: olframe.Items, prediction: olframe.Floats) -> olframe.Floats:
+        self._revealed = True
+        return self._round[1]
+
+    def facts_after(self) -> olframe.Facts:
+        return self._round[3] if self._revealed else {}
+
+    def details(self) -> dict[str, str | bool]:
+        """``reading`` tells how the source was read, and what was left out."""
+        reading = {"reading": " ".join(self.recording.notes)} if self.recording.notes else {}
+        return {"shuffled": self._order is not None, **reading}
+
+    def _prepare(self) -> None:
+        """Turn the next rounds into Python objects together, which is far quicker than one at a time."""
+        recording, start = self.recording, self._prepared
+        if start == len(recording):
+            raise olframe.InputError(f"all {start:,} rounds of the recording have been played")
+        size = max(1, _NUMBERS_PER_BATCH // recording.payoffs[0].size)
+        self._prepared = stop = min(start + size, len(recording))
+        rows = (np.arange(start, stop) if self._order is None else self._order[start:stop])[::-1]
+        queries = zip(*recording.items[rows].T.tolist(), strict=True)
+        payoffs = recording.payoffs[rows].astype(np.float64)
+        self._due = list(
+            zip(queries, payoffs, *(self._facts(keys, rows) for keys in (_BEFORE, _AFTER)), strict=True)
+        )
+
+    def _facts(self, keys: tuple[str, ...], rows: olframe.Ints) -> list[dict[str, Any]]:
+        facts: list[dict[str, Any]] = [{} for _ in range(len(rows))]
+        for key in keys:
+            if key in self.recording.facts:
+                column = np.asarray(self.recording.facts[key])[rows]
+                values = column.tolist() if column.ndim == 1 else zip(*column.T.tolist(), strict=True)
+                for known, value in zip(facts, values, strict=True):
+                    known[key] = value
+        return facts
+
+    def __repr__(self) -> str:
+        return f"Replay({self.recording!r})"
