@@ -70,6 +70,11 @@ class Chart:
         drawn = [series for series in bounded if self.log_y or max(y for _, y in series.bounds) <= top]
         return drawn, [series for series in bounded if series not in drawn]
 
+    def dashes(self, series: Series) -> tuple[int, int, int]:
+        """The offset, dash and gap of a bound's line. Learners with the same bound take turns along it."""
+        alike = [each for each in self.series if each.style is not None and each.bounds == series.bounds]
+        return 7 * alike.index(series), 4, 7 * len(alike) - 4
+
 
 def _mark(
     x: float, regret: Bracket, spread: float | None, bound: float | None = None, per: float = 1

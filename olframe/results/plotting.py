@@ -52,7 +52,10 @@ def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
         entries["others" if series.style is None else label] = _series(axes, chart, series)
     drawn, hidden = chart.bounds_in_view() if bounds else ([], [])
     for series in drawn:
-        axes.plot(*zip(*series.bounds, strict=True), "--", color=series.colour, linewidth=0.9)
+        offset, *pattern = chart.dashes(series)
+        axes.plot(
+            *zip(*series.bounds, strict=True), linestyle=(offset, pattern), color=series.colour, linewidth=1
+        )
     if drawn:
         entries["guaranteed bound"] = axes.plot([], [], "--", color="0.3", linewidth=0.9)[0]
     for line, series in enumerate(hidden):
@@ -61,8 +64,9 @@ def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
     axes.set(xscale="log" if chart.log_x else "linear", yscale="log" if chart.log_y else "linear")
     if not chart.log_x:
         axes.set_xlim(left=0)
+        axes.locator_params("x", integer=True, nbins=5)
     if chart.log_y:
-        _plain_ticks(axes.xaxis, sorted({mark.x for series in chart.series for mark in series.marks}))
+        _plain_ticks(axes, sorted({mark.x for series in chart.series for mark in series.marks}))
     axes.set_title(_wrapped(chart.title, 44), size=9, **_LITERAL)
     axes.set_xlabel(chart.x_label, size=9)
     axes.set_ylabel(chart.y_label, size=9)
@@ -72,11 +76,18 @@ def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
     return entries
 
 
-def _plain_ticks(axis: Any, sizes: Sequence[float]) -> None:
-    """A few sizes are their own ticks: 8, 16, 32 reads better than 10¹, 2×10¹."""
+def _plain_ticks(axes: Any, sizes: Sequence[float]) -> None:
+    """Over a short range, 8, 16, 32 and 100, 200, 500 read better than powers of ten."""
+    from matplotlib import ticker
+
     if len(sizes) <= 6:
-        axis.set_ticks(sizes, [f"{size:,.0f}" for size in sizes])
-        axis.set_ticks([], minor=True)
+        axes.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])
+        axes.set_xticks([], minor=True)
+    low, high = axes.get_ylim()
+    if high < 300 * low:
+        axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:,g}")
+        axes.yaxis.set_minor_formatter(ticker.NullFormatter())
 
 
 def _legend(owner: Any, entries: dict[str, Any], **placement: Any) -> None:

@@ -11,17 +11,22 @@ from olframe.match import Match
 from olframe.results.cells import Cell, Section
 
 _SLACK = 1e-6
+_MOST_OF_A_KIND = 12
 
 
-def _listed(names: Iterable[str], most: int = 4) -> str:
+def listed(names: Iterable[str], most: int = 4) -> str:
     distinct = list(dict.fromkeys(names))
     if len(distinct) > most + 1:
         return f"{', '.join(distinct[:most])} and {len(distinct) - most:,} more"
     return ", ".join(distinct)
 
 
-def _exceeds(value: float | None, bound: float | None) -> bool:
+def exceeds(value: float | None, bound: float | None) -> bool:
     return value is not None and bound is not None and value > bound + _SLACK * max(1, abs(bound))
+
+
+def _said(who: str, what: str) -> str:
+    return what if what.startswith(f"{who} ") else f"{who}: {what}"
 
 
 class Remarks:
@@ -31,7 +36,14 @@ class Remarks:
         self._played = {cell.learner for section in sections for cell in section.played}
 
     def on(self, section: Section) -> list[str]:
-        return [*_broken_bounds(section), *_comparators(section), *_notes(section), *self._refusals(section)]
+        remarks = []
+        for kind in (_broken_bounds, _comparators, _notes, self._refusals):
+            found = kind(section)
+            more = len(found) - _MOST_OF_A_KIND
+            remarks += (
+                [*found[:_MOST_OF_A_KIND], f"And {more:,} more, in the records."] if more > 1 else found
+            )
+        return remarks
 
     def _refusals(self, section: Section) -> list[str]:
         """A learner made for other games is only named. One that stops at some size says why."""
@@ -45,16 +57,16 @@ class Remarks:
                         elsewhere.append(cell.learner)
                     else:
                         reasons[match.error or "no reason given"].append(cell.learner)
-        named = [f"n/a (not applicable to this game): {_listed(elsewhere, 12)}"] if elsewhere else []
-        return named + [f"n/a (not applicable): {_listed(who)}: {why}" for why, who in reasons.items()]
+        named = [f"n/a (not applicable to this game): {listed(elsewhere, 12)}"] if elsewhere else []
+        return named + [f"n/a (not applicable): {_said(listed(who), why)}" for why, who in reasons.items()]
 
 
 def _broken_bounds(section: Section) -> list[str]:
     found = []
     for cell in section.played:
         broken = sum(
-            _exceeds(match.regret and match.regret.lower, match.bound)
-            or _exceeds(match.mistakes, match.mistake_bound)
+            exceeds(match.regret and match.regret.lower, match.bound)
+            or exceeds(match.mistakes, match.mistake_bound)
             for match in cell.finished
         )
         if broken:
@@ -71,7 +83,7 @@ def _comparators(section: Section) -> list[str]:
                 natures[match.comparator].append(cell.nature)
     if len(natures) == 1:
         return [f"Comparator: {method}" for method in natures]
-    return [f"Comparator for {_listed(names, 2)}: {method}" for method, names in natures.items()]
+    return [f"Comparator for {listed(names, 2)}: {method}" for method, names in natures.items()]
 
 
 def _notes(section: Section) -> list[str]:
@@ -82,21 +94,17 @@ def _notes(section: Section) -> list[str]:
         note = next((match.details["note"] for match in cell.finished if match.details.get("note")), None)
         if note:
             carriers[str(note)][cell] = None
-    found = []
+    found, played = [], len({cell.nature for cell in section.played})
     for note, cells in carriers.items():
         learners, natures = {cell.learner for cell in cells}, dict.fromkeys(cell.nature for cell in cells)
         rivals = [cell for nature in natures for cell in section.natures[nature] if cell.finished]
         if len(learners) > 1 and len(rivals) == len(cells):
-            who = _listed(natures, 2)
+            who = listed(natures, 2)
         else:
-            who = _listed(cell.learner for cell in cells)
-            who += f" against {_listed(natures, 2)}" if len(natures) < len(_natures(section)) else ""
-        found.append(f"{who}: {note}")
+            who = listed(cell.learner for cell in cells)
+            who += f" against {listed(natures, 2)}" if len(natures) < played else ""
+        found.append(_said(who, note))
     return found
-
-
-def _natures(section: Section) -> list[str]:
-    return [nature for nature, cells in section.natures.items() if any(cell.finished for cell in cells)]
 
 
 @attrs.frozen
@@ -115,6 +123,6 @@ def failures(matches: Iterable[Match]) -> list[Failure]:
             groups[match.learner, match.nature, match.error or "no cause was recorded"].append(match)
     found = []
     for (learner, nature, cause), group in groups.items():
-        repeats = f"repeat{'s' * (len(group) > 1)} {_listed((str(match.repeat) for match in group), 8)}"
+        repeats = f"repeat{'s' * (len(group) > 1)} {listed((str(match.repeat) for match in group), 8)}"
         found.append(Failure(f"{learner} against {nature}, {repeats}", cause, group[0].reproduce))
     return found

@@ -26,6 +26,7 @@ from olframe.results.tables import (
 )
 
 _CHARTS_UNFOLDED = 12
+_ROWS_UNSCROLLED = 60
 _CHARTS_IN_A_NOTEBOOK = 6
 _LONGEST_CAUSE = 2000
 _BANDS = (
@@ -34,7 +35,7 @@ _BANDS = (
 )
 _STANDINGS = (
     "Learners are ranked by regret, averaged over the Natures. One ranks below another only if their paired "
-    "differences show it, at 95% for all pairs at once; = marks a tie."
+    "differences show it, at 95% for all pairs at once. A tie gives the ranks still open."
 )
 
 
@@ -51,7 +52,8 @@ def _row(row: Row, columns: Sequence[str]) -> str:
     cells = [f"<td>{text}</td>" if title else f'<td class="more">{text}</td>' for title, text in figures]
     if row.remark:
         span = 1 + len(columns) - len(cells)
-        cells.append(f'<td class="remark" colspan="{span}">{escaped(row.remark)}</td>')
+        kind = "remark bad" if row.failed else "remark"
+        cells.append(f'<td class="{kind}" colspan="{span}">{escaped(row.remark)}</td>')
     opening = '<tr class="leads">' if row.leads else "<tr>"
     return f"{opening}<td>{escaped(row.name)}</td>{''.join(cells)}</tr>"
 
@@ -65,7 +67,8 @@ def _table(table: Table) -> str:
             lines.append(f'<tr><th colspan="{len(table.columns) + 1}">{heading}</th></tr>')
         lines += [_row(row, table.columns) for row in block.rows]
     body = f"<table><thead><tr>{header}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
-    return f'<div class="scroll">{body}</div>{_paragraphs(table.notes)}'
+    kind = "scroll tall" if len(lines) > _ROWS_UNSCROLLED else "scroll"
+    return f'<div class="{kind}">{body}</div>{_paragraphs(table.notes)}'
 
 
 def _charts(charts: Sequence[Chart]) -> str:

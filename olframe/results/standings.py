@@ -3,10 +3,12 @@
 A learner's score on a repeat is its regret, averaged over the Natures. Repeats are independent and all
 learners share each one, so two learners are compared by a t interval on their paired differences. The
 intervals hold for all pairs at once (Bonferroni), so a long list of equal learners is still one tie.
+They bound each rank too: those surely better come before a learner, and those surely worse after it.
 """
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -24,13 +26,14 @@ _ROUNDING = 1e-9
 
 @attrs.frozen
 class Standing:
-    """``rank`` is 1 plus the number of learners that are surely better; ``tied_with`` lists the undecided.
+    """A learner's true place lies from ``rank`` to ``worst_rank``; ``tied_with`` lists the undecided.
 
     ``gap`` is the regret beyond the first learner's. An interval is None where there is only one repeat.
     """
 
     learner: str
     rank: int
+    worst_rank: int
     tied_with: tuple[str, ...]
     regret: Bracket
     interval: tuple[float, float] | None
@@ -51,6 +54,14 @@ class Standings:
     """Learners that finished too few matches to be compared."""
     unused: int
     """Finished matches of ranked learners that are left out because another learner lacks them."""
+    omitted: tuple[str, ...]
+    """The Natures that are left out altogether."""
+
+    @property
+    def leaders(self) -> set[str]:
+        """The first learner and its run of ties. Where that is all of them, none stands out."""
+        leaders = {row.learner for row in itertools.takewhile(lambda row: row.rank == 1, self.rows)}
+        return leaders if len(leaders) < len(self.rows) else set()
 
 
 def rank(game: str, cells: Iterable[Cell], confidence: float = CONFIDENCE) -> Standings | None:
@@ -68,7 +79,8 @@ def rank(game: str, cells: Iterable[Cell], confidence: float = CONFIDENCE) -> St
     played = sum(len(cell.regrets) for learner in learners for cell in table[learner].values())
     unused = played - len(learners) * len(natures) * len(streams)
     unranked = tuple(sorted(table.keys() - learners))
-    return Standings(game, tuple(natures), len(streams), confidence, rows, unranked, unused)
+    omitted = tuple(sorted({nature for learner in learners for nature in table[learner]}.difference(natures)))
+    return Standings(game, tuple(natures), len(streams), confidence, rows, unranked, unused, omitted)
 
 
 def _comparable(table: dict[str, dict[str, Cell]]) -> tuple[list[str], list[str], list[Stream]]:
@@ -122,13 +134,14 @@ def _rows(learners: list[str], regret: Floats, best: Floats, confidence: float) 
     worse = gaps[:, :, 0] > noise
     tied = ~(worse | worse.T | np.eye(count, dtype=bool))
     ranks = 1 + worse.sum(axis=1)
-    order = sorted(range(count), key=lambda one: (ranks[one], centres[one], learners[one]))
+    order = sorted(range(count), key=lambda one: (centres[one], learners[one]))
     names, first = np.array(learners, dtype=object), order[0]
     return tuple(
         Standing(
             learners[one],
             int(ranks[one]),
-            tuple(names[tied[one]]),
+            int(ranks[one] + tied[one].sum()),
+            tuple(names[tied[one]].tolist()),
             Bracket(*means[one].tolist()),
             tuple(intervals[one].tolist()) if repeated else None,
             float(centres[one] - centres[first]),

@@ -5,9 +5,12 @@ from __future__ import annotations
 import html
 import math
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
-from olframe.results.charts import GREY, Chart, Mark, Series
+from olframe.results.charts import GREY, Chart, Series
 from olframe.text import printable
+
+T = TypeVar("T")
 
 _WIDTH, _HEIGHT = 360, 240
 _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 342, 8, 202
@@ -63,7 +66,7 @@ class _Axis:
         return found if len(found) > 1 else _round_numbers(low, high)
 
 
-def _thinned(marks: Sequence[Mark]) -> Sequence[Mark]:
+def _thinned(marks: Sequence[T]) -> Sequence[T]:
     last = len(marks) - 1
     if last < _MOST_POINTS:
         return marks
@@ -89,8 +92,8 @@ def _frame(chart: Chart, x: _Axis, y: _Axis) -> str:
 
 
 def _series(chart: Chart, series: Series, bounded: bool, x: _Axis, y: _Axis) -> str:
-    def path(kind: str, points: Iterable[tuple[float, float]]) -> str:
-        return f'<path class="{kind}" d="M{" ".join(f"{x(a)},{y(b)}" for a, b in points)}"/>'
+    def path(kind: str, points: Iterable[tuple[float, float]], more: str = "") -> str:
+        return f'<path class="{kind}"{more} d="M{" ".join(f"{x(a)},{y(b)}" for a, b in points)}"/>'
 
     marks, parts = _thinned(series.marks) if chart.joined else series.marks, []
     spread = series.style is not None and any(mark.low < mark.high for mark in marks)
@@ -100,9 +103,8 @@ def _series(chart: Chart, series: Series, bounded: bool, x: _Axis, y: _Axis) -> 
     elif spread:
         parts.append(f'<path d="{"".join(f"M{x(at.x)} {y(at.low)}V{y(at.high)}" for at in marks)}"/>')
     if bounded:
-        parts.append(
-            path("bound", [(at.x, at.bound) for at in marks if at.bound is not None] or series.bounds)
-        )
+        dashes = ' stroke-dashoffset="{}" stroke-dasharray="{} {}"'.format(*chart.dashes(series))
+        parts.append(path("bound", _thinned(series.bounds), dashes))
     if chart.joined:
         parts.append(path("curve", ((at.x, at.y) for at in marks)))
     if chart.log_x:
@@ -131,8 +133,9 @@ def figure(chart: Chart) -> str:
     y = _Axis(heights + [bound for each in drawn for _, bound in each.bounds], chart.log_y, _BOTTOM, _TOP)
     crowd_first = sorted(chart.series, key=lambda series: series.style is not None)
     body = _frame(chart, x, y) + "".join(_series(chart, each, each in drawn, x, y) for each in crowd_first)
+    described = f"{chart.y_label} against {chart.x_label}"
     return (
         f"<figure><figcaption>{escaped(chart.title)}</figcaption>"
-        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{chart.y_label} against {chart.x_label}">'
+        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{described}">'
         f"{body}</svg>{_key(chart, hidden)}</figure>"
     )

@@ -9,8 +9,8 @@ import attrs
 
 from olframe.match import Bracket
 from olframe.results.cells import Cell, Section
-from olframe.results.growth import SIZES, Exponent, Growth, fit_all
-from olframe.results.remarks import Remarks
+from olframe.results.growth import Exponent, Growth, fit_all
+from olframe.results.remarks import Remarks, listed
 from olframe.results.standings import Standings, rank
 
 MISSING = "–"
@@ -25,6 +25,10 @@ class Row:
     remark: str = ""
     leads: bool = False
     cell: Cell | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.remark.endswith("failed")
 
 
 @attrs.frozen
@@ -80,18 +84,24 @@ def _formatter(values: Iterable[float]) -> Callable[[float | Bracket | tuple[flo
     return number
 
 
-_COLUMNS = {
+_TITLES = {
+    "mistakes": "mistakes",
+    "mistakes spread": "",
+    "mistake_bound": "mistake bound",
     "regret": "regret",
     "regret spread": "",
     "bound": "bound",
-    "mistakes": "mistakes",
-    "mistakes spread": "",
-    "mistake_bound": "at most",
-    "error_rate": "error",
+    "error_rate": "error rate",
     "log_loss": "log loss",
-    "time": "time/round",
+    "time": "time per round",
 }
-_ALWAYS = ("regret", "bound", "error_rate", "time")
+
+
+def _columns(figures: Iterable[dict[str, str]]) -> list[str]:
+    """The figures that some learner has, and those whose absence is worth showing."""
+    used = {key for row in figures for key, text in row.items() if text not in ("", MISSING)}
+    shown = (used | {"mistake_bound"}) - {"log_loss"} if "mistakes" in used else used | {"bound"}
+    return [key for key in _TITLES if key in shown | {"error_rate", "time"}]
 
 
 def _figures(cell: Cell, number: Callable[[float | Bracket | None], str]) -> dict[str, str]:
@@ -117,27 +127,21 @@ def _aside(cells: Sequence[Cell]) -> str:
     return ", ".join(text for setting, text in sizes.items() if setting not in settings)
 
 
-def _leaders(game: str, cells: Sequence[Cell]) -> set[str]:
-    """The learners that no other is surely better than. Where that is all of them, none stands out."""
-    standings = rank(game, cells) if len(cells) > 1 else None
-    leaders = {row.learner for row in standings.rows if row.rank == 1} if standings else set()
-    return leaders if standings and len(leaders) < len(standings.rows) else set()
-
-
 def regret_table(section: Section, remarks: Remarks) -> Table:
     """Learners against Natures. A learner that can play none of them is named in a note."""
     figures: dict[Cell, dict[str, str]] = {}
     for cells in section.natures.values():
         played = [cell for cell in cells if cell.finished]
-        number = _formatter(cell.regret.upper for cell in played)
+        number = _formatter(
+            size for cell in played for size in (cell.regret.upper, cell.average("mistakes") or 0)
+        )
         figures.update({cell: _figures(cell, number) for cell in played})
-    used = {key for row in figures.values() for key, text in row.items() if text not in ("", MISSING)}
-    wanted = {"mistake_bound", "regret", "error_rate", "time"} if "mistakes" in used else set(_ALWAYS)
-    keys = [key for key in _COLUMNS if key in used | wanted]
+    keys = _columns(figures.values())
     present = {cell.learner for cell in section.cells if cell.finished or cell.failures}
     blocks = []
     for nature, cells in section.natures.items():
-        leaders, rows = _leaders(section.game, cells), []
+        standings = rank(section.game, cells) if len(cells) > 1 else None
+        leaders, rows = standings.leaders if standings else set(), []
         for cell in cells:
             remark = f"{cell.failures} of {len(cell.matches)} failed" if cell.failures else ""
             if cell.finished:
@@ -146,7 +150,7 @@ def regret_table(section: Section, remarks: Remarks) -> Table:
             elif cell.learner in present:
                 rows.append(Row(cell.learner, (), "failed" if cell.failures else "n/a"))
         blocks.append(Block(nature, _aside(cells), rows))
-    return Table(section.game, [_COLUMNS[key] for key in keys], blocks, remarks.on(section))
+    return Table(section.game, [_TITLES[key] for key in keys], blocks, remarks.on(section))
 
 
 def scope(standings: Standings) -> str:
@@ -156,20 +160,21 @@ def scope(standings: Standings) -> str:
 def standings_table(standings: Standings) -> Table:
     number = _formatter(row.regret.upper for row in standings.rows)
     repeated, level = standings.repeats > 1, f"{100 * standings.confidence:g}% interval"
-    rows = []
+    rows, leaders = [], standings.leaders
     for row in standings.rows:
-        place = f"{'=' if row.tied_with else ''}{row.rank}"
+        place = [f"{row.rank}–{row.worst_rank}", "tie"] if row.tied_with else [str(row.rank), ""]
         first = row is standings.rows[0]
         gap = ["", ""] if first else [number(row.gap), number(row.gap_interval)]
-        figures = [place, number(row.regret), *([number(row.interval), *gap] if repeated else gap[:1])]
-        rows.append(Row(row.learner, figures, leads=row.rank == 1))
+        figures = [*place, number(row.regret), *([number(row.interval), *gap] if repeated else gap[:1])]
+        rows.append(Row(row.learner, figures, leads=row.learner in leaders))
     notes = [] if repeated else ["One repeat gives no interval, so this order may be chance."]
     if standings.unused:
         left = plural(standings.unused, "finished match", "finished matches")
-        notes.append(f"Left out, since not every learner has the same: {left}.")
+        natures = f", with all against {listed(standings.omitted, 2)}" if standings.omitted else ""
+        notes.append(f"Left out, since some learner lacks them: {left}{natures}.")
     if standings.unranked:
-        notes.append(f"Too few finished matches to be ranked: {', '.join(standings.unranked)}.")
-    columns = ["rank", "regret", level, "behind", level] if repeated else ["rank", "regret", "behind"]
+        notes.append(f"Too few finished matches to be ranked: {listed(standings.unranked, 12)}.")
+    columns = ["rank", "", "regret", *([level, "behind", level] if repeated else ["behind"])]
     return Table(
         f"{standings.game}: standings over {scope(standings)}", columns, [Block("", "", rows)], notes
     )
@@ -182,22 +187,25 @@ def _exponent(exponent: Exponent | None) -> list[str]:
     return [f"{exponent.value:z.2f}", interval]
 
 
+def _sizes(exponent: Exponent) -> str:
+    return " and ".join([exponent.variable, *exponent.confounded])
+
+
 def growth_table(game: str, fits: Sequence[Growth]) -> Table:
-    symbols = [s for s in SIZES if any(each.variable == s for fit in fits for each in fit.exponents)]
+    sizes = dict.fromkeys(_sizes(each) for fit in fits for each in fit.exponents)
     families: dict[str, list[Row]] = defaultdict(list)
-    notes = {}
     for fit in fits:
-        found = {each.variable: each for each in fit.exponents}
-        figures = [text for symbol in symbols for text in _exponent(found.get(symbol))] if found else []
+        found = {_sizes(each): each for each in fit.exponents}
+        figures = [text for size in sizes for text in _exponent(found.get(size))] if found else []
         families[fit.family].append(Row(fit.learner, figures, fit.note or ""))
-        for each in fit.exponents:
-            if each.confounded:
-                together = " and ".join([each.variable, *each.confounded])
-                note = f"{together} are confounded in {fit.family}: they grow together, so the exponent"
-                notes[f"{note} of {each.variable} is that of both."] = None
-    columns = [title for symbol in symbols for title in (f"exponent of {symbol}", "")]
+    confounded = {_sizes(each): each.variable for fit in fits for each in fit.exponents if each.confounded}
+    notes = [
+        f"{together} are confounded: the grid grows them together, so one exponent, of {first}, covers both."
+        for together, first in confounded.items()
+    ]
+    columns = [title for size in sizes for title in (f"exponent of {size}", "")]
     blocks = [Block(family, "", rows) for family, rows in families.items()]
-    return Table(f"{game}: growth of regret", columns, blocks, list(notes))
+    return Table(f"{game}: growth of regret", columns, blocks, notes)
 
 
 def analyses(section: Section) -> list[Table]:
@@ -208,20 +216,19 @@ def analyses(section: Section) -> list[Table]:
     return [*tables, growth_table(section.game, fits)] if fits else tables
 
 
-def legend(tables: Iterable[Table]) -> list[str]:
+def legend(tables: Sequence[Table], bold: bool = True) -> list[str]:
     """What the signs in these tables mean."""
-    tables = list(tables)
-    figures = [
-        text for table in tables for block in table.blocks for row in block.rows for text in row.figures
-    ]
+    rows = [row for table in tables for block in table.blocks for row in block.rows]
+    figures = {text for row in rows for text in row.figures}
     starts = {text[:1] for text in figures}
     columns = {column for table in tables for column in table.columns}
     meanings = {
         "± is the standard deviation over the repeats.": "±" in starts,
         "[a, b] is a certified bracket.": "[" in starts,
         "The bound is the regret that the learner guarantees.": "bound" in columns,
-        '"At most" is its mistake bound.': "at most" in columns,
-        '"Behind" is paired by repeat; = marks a tie with some other learner.': "behind" in columns,
+        '"Behind" is paired over shared streams.': "behind" in columns,
+        "A tie gives the ranks that the repeats leave open.": "tie" in figures,
+        "Bold marks the least regret and its ties.": bold and any(row.leads for row in rows),
         "(a to b) is a 95% interval.": "(" in starts,
     }
     return [meaning for meaning, used in meanings.items() if used]

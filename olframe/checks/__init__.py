@@ -1,0 +1,1 @@
+"""Small named checks that a learner or a Nature keeps the rules."""

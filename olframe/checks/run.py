@@ -1,0 +1,185 @@
+"""Run the checks on one player, against each opponent whose game it can play."""
+
+from __future__ import annotations
+
+import shlex
+import traceback
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+import attrs
+
+from olframe import defaults
+from olframe.checks import learners, natures, optional
+from olframe.checks.subject import completed, subjects
+from olframe.checks.trial import Breach, Check, NotOffered, Trial
+from olframe.errors import InputError, OlframeError, Unsupported, unknown
+from olframe.players.build import SpecLike, resolve
+from olframe.players.registry import Role, registry
+from olframe.players.spec import Spec
+
+CHECKS: dict[Role, tuple[Check, ...]] = {
+    "learner": learners.CHECKS + optional.CHECKS,
+    "nature": natures.CHECKS,
+}
+_PACKAGE = Path(__file__).parents[1]
+
+Status = Literal["passed", "failed", "skipped", "n/a"]
+
+
+@attrs.frozen
+class Outcome:
+    """``seen`` is what went wrong, or why the check did not apply. ``reproduce`` shows a failure again."""
+
+    check: str
+    status: Status
+    expected: str
+    seen: str = ""
+    opponent: str | None = None
+    reproduce: str | None = None
+
+
+@attrs.frozen
+class Verdict:
+    """The outcomes for one player in one role."""
+
+    player: str
+    role: Role
+    opponents: tuple[str, ...]
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status == "failed"]
+
+
+def explain(failure: Outcome) -> list[tuple[str, str]]:
+    """A failure as labelled paragraphs."""
+    against = [("against", failure.opponent)] if failure.opponent else []
+    return [("expected", failure.expected), ("saw", failure.seen), *against]
+
+
+def check_names(player: SpecLike) -> list[str]:
+    return list(dict.fromkeys(check.name for role, _ in subjects(player) for check in CHECKS[role]))
+
+
+def run_checks(
+    player: SpecLike, only: Iterable[str] = (), against: Iterable[SpecLike] = (), seed: int = 0
+) -> list[Verdict]:
+    """Run the checks named in ``only``, or all, against the opponents in ``against``, or the usual ones."""
+    only, names = list(only), check_names(player)
+    for name in only:
+        if name not in names:
+            raise unknown("check", name, names)
+    verdicts = []
+    for role, typed in subjects(player):
+        with completed(role, typed) as spec:
+            verdicts.append(_Examination(role, typed, spec, list(against), seed).verdict(only or names))
+    return verdicts
+
+
+def _described(error: BaseException) -> str:
+    """The error, and the last line of the player's own code that it passed through."""
+    notes = "".join(f" ({note})" for note in getattr(error, "__notes__", ()))
+    if isinstance(error, Breach | OlframeError):
+        return f"{error}{notes}"
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")
+    ]
+    own = [frame for frame in frames if _PACKAGE not in Path(frame.filename).parents]
+    where = f" at {own[0].filename}:{own[0].lineno}, in {own[0].name}" if own else ""
+    return f"{type(error).__name__}: {error}{where}{notes}"
+
+
+class _Examination:
+    def __init__(self, role: Role, typed: Spec, spec: Spec, against: Sequence[SpecLike], seed: int) -> None:
+        self._role, self._typed, self._spec, self._seed = role, typed, spec, seed
+        self._checks = {check.name: check for check in CHECKS[role]}
+        self._outcomes: dict[str, Outcome] = {}
+        self._trials: dict[Spec, Trial] = {}
+        self._refusals: dict[str, None] = {}
+        usual = defaults.CHECK_NATURES if role == "learner" else defaults.CHECK_LEARNERS
+        for opponent in against or usual:
+            self._admit(resolve("nature" if role == "learner" else "learner", opponent).spec)
+
+    def _admit(self, opponent: Spec) -> None:
+        pair = (self._spec, opponent) if self._role == "learner" else (opponent, self._spec)
+        trial = Trial(*pair, self._seed)
+        try:
+            trial.learner()
+        except Unsupported as refusal:
+            self._refusals[str(refusal)] = None
+            return
+        except InputError:  # a bad parameter is the caller's mistake, not the player's
+            raise
+        except (Exception, SystemExit):  # valid-moves meets it again, and reports it
+            pass
+        self._trials[opponent] = trial
+
+    def verdict(self, names: Sequence[str]) -> Verdict:
+        wanted = [name for name in self._checks if name in names]
+        # Shared state is looked for first, before long matches have filled it until it no longer moves.
+        for name in sorted(wanted, key=lambda name: name != "no-shared-state"):
+            self._outcome(name)
+        outcomes = [self._outcome(name) for name in wanted]
+        # A check that could not run leaves the reason on show, whether or not that one was asked for.
+        blockers = [
+            found for name, found in self._outcomes.items() if name not in wanted and found.status == "failed"
+        ]
+        blocked = any(outcome.status == "skipped" for outcome in outcomes)
+        shown = (*blockers, *outcomes) if blocked else tuple(outcomes)
+        return Verdict(str(self._spec), self._role, tuple(map(str, self._trials)), shown)
+
+    def _outcome(self, name: str) -> Outcome:
+        if name not in self._outcomes:
+            self._outcomes[name] = self._judge(self._checks[name])
+        return self._outcomes[name]
+
+    def _judge(self, check: Check) -> Outcome:
+        """A failure stands only if the check that this one needs has passed."""
+        outcome = self._attempt(check)
+        needs = check.needs if outcome.status == "failed" else None
+        while needs:
+            if self._outcome(needs).status == "failed":
+                return Outcome(check.name, "skipped", check.expected, f"{needs} must pass first")
+            needs = self._checks[needs].needs if self._outcome(needs).status == "skipped" else None
+        return outcome
+
+    def _attempt(self, check: Check) -> Outcome:
+        if not self._trials:
+            expected = "It plays some opponent's game. Name an opponent that suits it with --against SPEC."
+            seen = f"every game was refused: {'; '.join(self._refusals)}"
+            return Outcome(check.name, "failed", expected, seen, None, self._reproduce(check, None))
+        reasons = []
+        for opponent, trial in self._trials.items():
+            try:
+                check.run(trial)
+            except NotOffered as reason:
+                reasons.append(str(reason))
+            except (Exception, SystemExit) as error:
+                again = self._reproduce(check, opponent)
+                return Outcome(check.name, "failed", check.expected, _described(error), str(opponent), again)
+        if len(reasons) == len(self._trials):
+            return Outcome(check.name, "n/a", check.expected, reasons[0])
+        return Outcome(check.name, "passed", check.expected)
+
+    def _reproduce(self, check: Check, opponent: Spec | None) -> str:
+        """A command or, where a player is a class, a call."""
+        if all(isinstance(spec.player, str) for spec in (self._typed, opponent) if spec):
+            words = ["python", "-m", "olframe", "check", str(self._typed), "--only", check.name]
+            words += ["--against", str(opponent)] if opponent else []
+            words += ["--seed", str(self._seed)] if self._seed else []
+            return shlex.join(words + [word for file in registry().files for word in ("--plugin", str(file))])
+        against = f", against={_in_python(opponent)}" if opponent else ""
+        seed = f", seed={self._seed}" if self._seed else ""
+        return f"olframe.testing.check({_in_python(self._typed)}, only={check.name!r}{against}{seed})"
+
+
+def _in_python(spec: Spec) -> str:
+    if isinstance(spec.player, str):
+        return repr(str(spec))
+    settings = "".join(
+        f", {key}={getattr(value, '__name__', repr(value))}" for key, value in spec.params.items()
+    )
+    return f"olframe.Spec({spec.name}{settings})" if settings else spec.name
