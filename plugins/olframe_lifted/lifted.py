@@ -104,7 +104,7 @@ class Lifted:
             raise olframe.InputError(f"a payoff has the shape {self.game.shape}, not {payoff.shape}")
         if max(pair) >= self._room:
             raise olframe.InputError(
-                f"lifted has room for the groups of {self.game.rounds:,} rounds, and play has gone past them; "
+                f"lifted has room only for the groups of {self.game.rounds:,} rounds; "
                 "give the game more rounds, or rounds=None"
             )
         table = payoff.transpose(order).repeat(self._labels**2 // payoff.size)

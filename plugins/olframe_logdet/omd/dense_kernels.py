@@ -2,7 +2,15 @@
 
 import math
 
-from .sigma_kernels import Array, inner
+from .sigma_kernels import Array, inner, summing
+
+
+@summing
+def dot(one: Array, other: Array) -> float:
+    total = 0.0
+    for at in range(len(one)):
+        total += one[at] * other[at]
+    return total
 
 
 @inner
@@ -33,10 +41,10 @@ def solve(factored: Array, size: int, vector: Array) -> None:
 
 @inner
 def invert(matrix: Array) -> float:
-    """Overwrite a positive definite matrix with its inverse, by Gauss-Jordan. Returns its logdet."""
-    size, logdet = len(matrix), 0.0
+    """Overwrite a positive definite matrix with its inverse, by Gauss-Jordan. Returns its determinant."""
+    size, determinant = len(matrix), 1.0
     for pivot in range(size):
-        logdet += math.log(matrix[pivot, pivot])
+        determinant *= matrix[pivot, pivot]
         scale = 1 / matrix[pivot, pivot]
         matrix[pivot, pivot] = 1.0
         for b in range(size):
@@ -47,7 +55,7 @@ def invert(matrix: Array) -> float:
                 matrix[a, pivot] = 0.0
                 for b in range(size):
                     matrix[a, b] -= amount * matrix[pivot, b]
-    return logdet
+    return determinant
 
 
 @inner
@@ -55,7 +63,4 @@ def multiply(left: Array, right: Array, out: Array) -> None:
     """out = left·rightᵀ."""
     for a in range(len(left)):
         for b in range(len(right)):
-            total = 0.0
-            for c in range(left.shape[1]):
-                total += left[a, c] * right[b, c]
-            out[a, b] = total
+            out[a, b] = dot(left[a], right[b])

@@ -58,11 +58,10 @@ class Descent(abc.ABC):
         self._step = self._steps.at(self._played + 1)
         self._step_ends = self._steps.holds_until(self._played + 1)
 
-    def _end_round(self, cost: float) -> None:
+    def _end_rounds(self, rounds: int) -> None:
         if self._sigma.delayed:
-            self._sigma.hold()
-        self._costs += cost
-        self._played += 1
+            self._sigma.hold(rounds)
+        self._played += rounds
         if self._played == self._step_ends:  # as the step falls, Σ⁻¹ moves back toward Σ₀⁻¹ in proportion
             old = self._step
             self._set_step()
@@ -101,10 +100,13 @@ class Descent(abc.ABC):
         return self._rows[first], self._rows[second]
 
     def update_many(self, items: olframe.Ints, payoffs: olframe.Floats, facts: olframe.Facts) -> None:
-        """Learn each row in turn. If any row is at fault, none is learned."""
+        self.play_rows(items, payoffs)
+
+    def play_rows(self, items: olframe.Ints, payoffs: olframe.Floats) -> olframe.Floats:
+        """Predict and learn each row in turn, and return the predictions. A faulty row stops them all."""
         items, payoffs = np.asarray(items), np.asarray(payoffs, dtype=np.float64)
         if len(items) == len(payoffs) == 0:
-            return
+            return np.empty((0, *self.game.shape))
         if items.shape != (len(payoffs), 2) or items.dtype.kind not in "iu":
             raise olframe.InputError(f"items must be {len(payoffs)} pairs of whole numbers, one per payoff")
         wrong = (items[:, 0] == items[:, 1]) | ((items < 0) | (items >= self._n)).any(axis=1)
@@ -112,11 +114,15 @@ class Descent(abc.ABC):
         legal = (np.abs(payoffs) <= 1).reshape(len(payoffs), -1).all(axis=1)
         if payoffs.shape[1:] != self.game.shape or not legal.all():
             raise self._bad_payoff(payoffs[legal.argmin()])
-        self._learn_rows(items, payoffs)
+        predictions = np.empty(payoffs.shape)
+        self._play_rows(items, payoffs, predictions)
+        return predictions
 
-    def _learn_rows(self, items: olframe.Ints, payoffs: olframe.Floats) -> None:
-        for pair, payoff in zip(items, payoffs, strict=True):
-            self.update(tuple(pair.tolist()), payoff)
+    def _play_rows(self, items: olframe.Ints, payoffs: olframe.Floats, predictions: olframe.Floats) -> None:
+        for t, pair in enumerate(items):
+            query = tuple(pair.tolist())
+            predictions[t] = self.predict(query)
+            self.update(query, payoffs[t])
 
     def bound(self) -> float:
         return self._past_bound + self._weight * self._steps.bound(self._played)
@@ -153,8 +159,8 @@ class Descent(abc.ABC):
             costs, past_bound, past_certificate = map(float, state["sums"])
             items = list(map(operator.index, state["items"]))
             distinct = len({item for item in items if 0 <= item < n}) == len(items)
-            if not (distinct and 2 <= n <= capacity and played >= 0):
-                raise ValueError("its counts of items and rounds disagree")
+            if not (distinct and 2 <= n <= capacity and played >= 0 and np.isfinite(state["sums"]).all()):
+                raise ValueError("its accounts of items and rounds are impossible")
             self._require(len(items))
             sigma.load(len(items), state["triangle"], state["pending"])
         except (KeyError, TypeError, ValueError) as error:

@@ -7,7 +7,7 @@ the *lean* is z's coordinate along it, and is held within [``low``, ``high``].
 import math
 from typing import Any
 
-from .sigma_kernels import Array, apply, entry, inner, lean, read_two
+from .sigma_kernels import Array, apply, entry, inner, lean, read_two, unfused
 
 
 @inner
@@ -97,3 +97,27 @@ def learn(
     # -tr(ηGM) - logdet(I - ηGM)
     trace = 2 * push * along
     return -trace - math.log1p(-trace - push * push * (4 - _square(z)))
+
+
+@unfused
+def play_and_learn(
+    panels: Array,
+    pending: Array,
+    held: int,
+    rows: Array,
+    unit: Any,
+    low: float,
+    high: float,
+    pushes: Array,
+    side: int,
+    delayed: bool,
+    costs: float,
+    cost_scale: float,
+    out: Array,
+) -> float:
+    """:func:`play` and :func:`learn` each pair of ``rows``. Returns ``costs`` with the rounds' added."""
+    for t in range(len(rows)):
+        i, j, now = rows[t, 0], rows[t, 1], held + 2 * t * delayed
+        play(panels, pending, now, i, j, unit, low, high, out[t])
+        costs += cost_scale * learn(panels, pending, now, i, j, unit, low, high, pushes[t], side, delayed)
+    return costs

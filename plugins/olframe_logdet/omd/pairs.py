@@ -10,10 +10,11 @@ from numpy import empty, ndarray
 import olframe
 
 from .descent import Descent
-from .pair_kernels import learn, play
+from .pair_kernels import learn, play, play_and_learn
 from .sigma import Sigma
 from .sigma_kernels import bind
 
+_CHUNK = 8192
 _LONGEST_SUM = 100_000
 
 
@@ -89,11 +90,39 @@ class Pairs(Descent):
         if i == j:
             i, j = self._admit(items)
         sigma = self._sigma
-        cost = self._learn(
+        self._costs += self._cost_scale * self._learn(
             sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high,
             self._push * (one - other), sigma.side, sigma.delayed,
         )  # fmt: skip
-        self._end_round(cost * self._cost_scale)
+        self._end_rounds(1)
+
+    def _play_rows(self, items: olframe.Ints, payoffs: olframe.Floats, predictions: olframe.Floats) -> None:
+        # One call plays each run of rounds in which no item arrives, no batch fills and the step holds.
+        for begin in range(0, len(items), _CHUNK):
+            chunk, out = items[begin : begin + _CHUNK], predictions[begin:]
+            gaps = np.subtract(*payoffs[begin : begin + _CHUNK].T)
+            rows, arrivals = self._rows_to_come(chunk)
+            t = 0
+            while t < len(chunk):
+                if t == arrivals[-1]:
+                    self._admit(chunk[arrivals.pop()].tolist())
+                sigma = self._sigma
+                run = int(min(arrivals[-1] - t, sigma.rounds_to_flush(), self._step_ends - self._played))
+                self._costs = play_and_learn(
+                    sigma.panels, sigma.pending, sigma.held, rows[t : t + run], self._unit, self._low,
+                    self._high, self._push * gaps[t : t + run], sigma.side, sigma.delayed, self._costs,
+                    self._cost_scale, out[t:],
+                )  # fmt: skip
+                self._end_rounds(run)
+                t += run
+
+    def _rows_to_come(self, items: olframe.Ints) -> tuple[olframe.Ints, list[int]]:
+        """Each item's row once it is admitted; and the end, then the rounds that bring one, last first."""
+        distinct, first, which = np.unique(items.ravel(), return_index=True, return_inverse=True)
+        rows = np.array([self._rows.get(item, -1) for item in distinct.tolist()], dtype=np.int64)
+        new = np.flatnonzero(rows < 0)
+        rows[new[first[new].argsort()]] = self._sigma.side + np.arange(len(new))
+        return rows[which].reshape(-1, 2), [len(items), *np.unique(first[new] // 2)[::-1].tolist()]
 
     def _row(self, row: int) -> olframe.Floats:
         """Each seen item's lean from this one."""
@@ -114,10 +143,8 @@ class Clusters(Pairs):
     beside a part that no prediction reads.
     """
 
-    _unit = 1.0
-
     def _begin(self, capacity: int) -> None:
-        self._low, self._high = -1 / (self.game.k - 1), 1.0
+        self._unit, self._low, self._high = 1.0, -1 / (self.game.k - 1), 1.0
         super()._begin(capacity)
 
 
@@ -145,14 +172,12 @@ class MaxCut(Clusters):
 class Gambling(Pairs):
     """First wins or second. Σ is complex, and P(first wins) = (1 + γ·Im z)/2."""
 
-    _unit = 1j
-
     def _labels(self) -> int:
         return 2
 
     def _begin(self, capacity: int) -> None:
         self._weight = gamma(capacity)
-        self._low, self._high = -1 / self._weight, 1 / self._weight
+        self._unit, self._low, self._high = 1j, -1 / self._weight, 1 / self._weight
         super()._begin(capacity)
 
     def scores(self) -> olframe.Floats:

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
-from .sigma_kernels import PADDING, PANEL, Array, read_two, start
+from .sigma_kernels import PANEL, Array, place, read_two
 
-SMALL = {"f": 160, "c": 48}
+SMALL = {"f": PANEL, "c": PANEL // 2}
 """Up to this side, real or complex, each change is applied at once."""
 
-_MOST_HELD = 128
-_SPARE_ROWS = 16
-_start = getattr(start, "py_func", start)  # exact for any size, and needs no compiling
+_MOST_HELD = 64
+_place: Any = getattr(place, "py_func", place)  # exact for any size, and needs no compiling
 
 
 def _width(side: int) -> int:
-    """The length of the last row as it is stored."""
-    return -(-side // PANEL) * PANEL + PADDING
+    """The side rounded up to whole panels."""
+    return -(-side // PANEL) * PANEL
 
 
 class Sigma:
@@ -48,19 +48,19 @@ class Sigma:
     def bytes_for(self, items: int) -> int:
         """The most memory that is in use with this many items."""
         side = self.first + items * len(self.own)
-        return self.own.itemsize * (_start(side + _SPARE_ROWS) + 4 * self._batch(side) * _width(side))
+        return self.own.itemsize * (_place(_width(side), 0) + 4 * self._batch(side) * _width(side))
 
     def _batch(self, side: int) -> int:
         """The rank that is held back: a whole number of rounds."""
         one_round = 2 * len(self.own)
-        wanted = min(max(side // 16, 32), _MOST_HELD) if side > SMALL[self.own.dtype.kind] else 0
+        wanted = min(max(side // 12, 32), _MOST_HELD) if side > SMALL[self.own.dtype.kind] else 0
         return one_round * max(1, wanted // one_round)
 
     def _extend(self, side: int) -> None:
-        if _start(side) >= len(self.panels):
+        if _place(_width(side), 0) > len(self.panels):
             # No view of the panels outlives a method, so they can be reallocated without a second copy.
             self.panels = np.require(self.panels, requirements="O")
-            self.panels.resize(_start(side + _SPARE_ROWS), refcheck=False)
+            self.panels.resize(_place(_width(side), 0), refcheck=False)
         shape = (2, self._batch(side), _width(side))
         if shape != self.pending.shape:
             kept = self.pending[:, : self.held, : self.side]
@@ -73,19 +73,23 @@ class Sigma:
         old = self.side
         self._extend(old + len(self.own))
         if self.shared:
-            z = self.panels[_start(np.arange(old))]
+            z = self.panels[_place(np.arange(old), 0)]
             self.pending[:, : self.held, old : self.side] = self.pending[:, : self.held, :1]
         for label, own in enumerate(self.own):
-            row = self.panels[_start(old + label) :][: self.side]
-            row[old:] = own
+            row = self._stored(old + label)
+            row[old:] = own[: label + 1]
             if self.shared:
                 row[:old] = z
                 row[old:] += z[0]
         return old
 
-    def hold(self) -> None:
-        """Count a change that a kernel has written, and apply the batch if it is full."""
-        self.held += 2 * len(self.own)
+    def rounds_to_flush(self) -> float:
+        """How many more changes can be written before :meth:`hold` must be called."""
+        return (self.pending.shape[1] - self.held) // (2 * len(self.own)) if self.delayed else math.inf
+
+    def hold(self, rounds: int) -> None:
+        """Count the changes that a kernel has written, and apply the batch if it is full."""
+        self.held += 2 * len(self.own) * rounds
         if self.held == self.pending.shape[1]:
             self._flush()
 
@@ -94,18 +98,18 @@ class Sigma:
             self._add(*self.pending[:, : self.held])
             self.held = 0
 
-    def _each_panel(self) -> Iterator[tuple[int, Array]]:
-        for top in range(0, self.side, PANEL):
-            bottom = min(top + PANEL, self.side)
-            yield top, self.panels[_start(top) : _start(bottom)].reshape(bottom - top, -1)
+    def _stored(self, row: int) -> Array:
+        """A view of a row of the triangle."""
+        return self.panels[_place(row, 0) : _place(row, row) + 1 : PANEL]
 
     def _add(self, left: Array, right: Array) -> None:
         """Σ += leftᵀ·right, on the triangle alone."""
         gemm = get_blas_funcs("gemm", dtype=self.own.dtype)
         columns = np.asfortranarray(right)
-        for top, panel in self._each_panel():
-            height, width = panel.shape
-            gemm(1, columns[:, :width], left[:, top : top + height], 1, panel.T, trans_a=1, overwrite_c=1)
+        for top in range(0, self.side, PANEL):
+            width = min(top + PANEL, self.side)
+            panel = self.panels[_place(top, 0) : _place(top, width)].reshape(width, PANEL).T
+            gemm(1, left[:, top : top + PANEL].T, columns[:, :width], 1, panel, overwrite_c=True)
 
     def rows(self, first: int, count: int = 1) -> Array:
         """Consecutive rows of Σ, padded with zeros. Reading changes nothing."""
@@ -142,12 +146,12 @@ class Sigma:
         """Each stored row, and its place in the packed triangle."""
         for row in range(self.side):
             packed = row * (row + 1) // 2
-            yield slice(packed, packed + row + 1), self.panels[_start(row) :][: row + 1]
+            yield slice(packed, packed + row + 1), self._stored(row)
 
     def state(self) -> dict[str, Array]:
         triangle = np.empty(self.side * (self.side + 1) // 2, self.own.dtype)
-        for place, row in self._triangle():
-            triangle[place] = row
+        for where, row in self._triangle():
+            triangle[where] = row
         pending = self.pending[:, : self.held, : self.side].copy()
         return {"triangle": triangle.view(np.float64), "pending": pending.view(np.float64)}
 
@@ -166,7 +170,7 @@ class Sigma:
         ):
             raise ValueError(f"its matrix is not one over {items} items")
         self._extend(side)
-        for place, row in self._triangle():
-            row[:] = triangle[place]
+        for where, row in self._triangle():
+            row[:] = triangle[where]
         self.held = held
         self.pending[:, :held, :side] = pending

@@ -7,8 +7,9 @@ import numpy as np
 import olframe
 
 from .descent import Descent
+from .projection_kernels import P, work_arrays
 from .sigma import Sigma
-from .table_kernels import P, in_range, learn, project
+from .table_kernels import in_range, learn, play
 
 
 class Tables(Descent):
@@ -16,10 +17,8 @@ class Tables(Descent):
 
     def __init__(self, game: olframe.Game, eta: float | None) -> None:
         super().__init__(game, eta)
-        k, cells = game.k, game.k**2
-        olframe.require_memory(16 * cells**2, f"logdet-omd's projection for {k} labels")
-        self._blocks, self._vectors = np.zeros((4, 2 * k, 2 * k)), np.zeros((5, cells))
-        self._squares, self._marks = np.zeros((2, cells, cells)), np.zeros((2, cells), dtype=np.int64)
+        self._work = work_arrays(game.k)
+        self._blocks, self._vectors = self._work[:2]
 
     def _prior(self) -> Sigma:
         return Sigma(2 * np.eye(self.game.k) - 1 / self.game.k, shared=1 / self.game.k)
@@ -34,8 +33,7 @@ class Tables(Descent):
         if query != self._projected:
             sigma, self._projected = self._sigma, None
             i, j = self._rows.get(first, 0), self._rows.get(second, 0)
-            work = self._blocks, self._vectors, self._squares, self._marks
-            if not project(sigma.panels, sigma.pending, sigma.held, i, j, *work):
+            if not play(sigma.panels, sigma.pending, sigma.held, i, j, *self._work):
                 raise olframe.SolverError(f"logdet-omd's Newton method did not converge on the pair {query}")
             self._projected = query
 
@@ -53,8 +51,8 @@ class Tables(Descent):
         self._project(items)
         i, j = self._admit(items)
         sigma, self._projected = self._sigma, None
-        cost = learn(
+        self._costs += learn(
             sigma.panels, sigma.pending, sigma.held, i, j, self._blocks, self._vectors, table,
             self._step, sigma.side, sigma.delayed,
         )  # fmt: skip
-        self._end_round(cost)
+        self._end_rounds(1)
