@@ -1,0 +1,1 @@
+"""Predictions for named items, with no size or horizon given."""

@@ -1,0 +1,119 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from olframe import Predictor
+
+TEAMS = ["Brazil", "Curaçao", "NA", "Peru", "Spain"]
+
+
+def results(count, seed=0):
+    rng = np.random.default_rng(seed)
+    pairs = (rng.permutation(5)[:2] for _ in range(count))
+    return [f"{TEAMS[a]},{TEAMS[b]},{1 if a < b + rng.normal() else -1}" for a, b in pairs]
+
+
+@pytest.fixture
+def predict(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(rows, *flags):
+        (tmp_path / "history.csv").write_text("\n".join(rows), encoding="utf-8")
+        return cli("predict", "history.csv", "--game", "gambling", *flags)
+
+    return run
+
+
+def test_the_ranking_is_a_table_or_csv(predict):
+    status, table, _ = predict(results(200), "--ranking", "--top", 2)
+    assert (status, [line.split()[:2] for line in table.splitlines()]) == (
+        0,
+        [["rank", "name"], ["1", "Brazil"], ["2", "Curaçao"]],
+    )
+    assert predict(results(200), "--out", "out.csv")[1] == ""
+    with open("out.csv", encoding="utf-8-sig") as file:
+        assert [row["name"] for row in csv.DictReader(file)] == TEAMS
+
+
+def test_pairs_get_probabilities_and_unknown_names_are_flagged(predict, tmp_path):
+    (tmp_path / "pairs.csv").write_text("Brazil,Spain\nPeru,Brasil\nPeru,Peru\n")
+    status, out, err = predict(results(200), "--pairs", "pairs.csv", "--csv")
+    known, misspelt, alone = csv.DictReader(io.StringIO(out))
+    assert status == 0
+    assert float(known["first_wins"]) > 0.8
+    assert misspelt["note"] == "'Brasil' is unknown (closest: 'Brazil')"
+    assert misspelt["note"] in err
+    assert (alone["draw"], "itself" in alone["note"]) == ("", True)
+
+
+def test_names_stay_text(predict):
+    rows = ["=1+1,[red]x,1", "[red]x,\x1b[2Jb,1"]
+    table, sheet = predict(rows)[1], predict(rows, "--csv")[1]
+    assert "[red]x" in table
+    assert "\x1b" not in table + sheet
+    assert "1,'=1+1," in sheet
+
+
+@pytest.mark.parametrize(
+    ("later", "flags", "total"),
+    [
+        (results(60), [], 60),
+        (results(100), [], 100),
+        (results(60)[::-1] + results(3), [], 63),
+        (results(100)[40:], [], 100),
+        (results(30), [], 60),
+        (["Chile,Peru,1"], [], 61),
+        (results(40, seed=1), ["--overlap", "learn"], 100),
+        (results(60)[::2], ["--overlap", "skip"], 60),
+    ],
+    ids=["same", "grown", "re-sorted", "overlapping", "shortened", "new", "told-learn", "told-skip"],
+)
+def test_a_model_learns_only_rows_that_it_has_not_seen(predict, later, flags, total):
+    predict(results(60), "--model", "m")
+    assert predict(later, "--model", "m", *flags)[0] == 0
+    assert Predictor.load("m").rows == total
+
+
+def test_resuming_gives_the_ranking_of_one_run(predict, cli):
+    predict(results(60), "--model", "m")
+    whole = predict(results(100), "--csv")[1]
+    assert (
+        predict(results(100), "--model", "m", "--csv")[1]
+        == cli("predict", "--model", "m", "--csv")[1]
+        == whole
+    )
+
+
+def test_undated_rematches_are_not_dropped_silently(predict):
+    predict(results(60), "--model", "m")
+    status, _, err = predict(results(10, seed=1), "--model", "m")
+    assert (status, "--overlap learn" in err, Predictor.load("m").rows) == (2, True, 60)
+
+
+def test_dates_tell_rematches_from_repeats(predict):
+    dated = [f"{row},2024-01-{1 + at // 4:02}" for at, row in enumerate(results(100))]
+    predict(dated[:62], "--model", "m", "--time", 4)
+    assert "Learned 38 rows, and skipped 2" in predict(dated[60:], "--model", "m", "--time", 4)[2]
+    status, _, err = predict(dated, "--model", "m")
+    assert (status, "name the same columns" in err, Predictor.load("m").rows) == (2, True, 100)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--out", "history.csv"], "would overwrite the history"),
+        (["--model", "history.csv"], "not an olframe model"),
+        (["--model", "nowhere/m"], "no such directory"),
+        (["--model", "m", "--game", "max-cut"], "a model of gambling"),
+        (["--model", "m", "--learner", "elo"], "its learner is auto"),
+        (["--undirected"], "only max-cut"),
+        (["--pairs", "missing.csv"], "missing.csv"),
+    ],
+)
+def test_wrong_usage_names_the_cause_and_loses_nothing(predict, tmp_path, flags, message):
+    predict(results(9), "--model", "m")
+    status, out, err = predict(results(9), *flags)
+    assert (status, out, message in err) == (2, "", True)
+    assert (tmp_path / "history.csv").read_text(encoding="utf-8").split("\n") == results(9)
