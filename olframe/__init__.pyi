@@ -1,3 +1,7 @@
+from .comparator.budgets_cuts import cut_allowance as cut_allowance
+from .comparator.budgets_cuts import cut_weights as cut_weights
+from .comparator.budgets_cuts import min_cut as min_cut
+from .comparator.budgets_forest import Forest as Forest
 from .comparator.totals import Best as Best
 from .comparator.totals import Totals as Totals
 from .data.recording import Recording as Recording
@@ -49,5 +53,6 @@ from .protocols import Stateful as Stateful
 from .protocols import Uncertain as Uncertain
 from .replaying import replay as replay
 from .results.results import Results as Results
+from .running.experiment import run_experiment as run_experiment
 from .running.store import load_results as load_results
 from .running.tournament import tournament as tournament

@@ -33,13 +33,14 @@ class SolverError(OlframeError):
     """A solver that failed or was inaccurate. The message names it."""
 
 
-def closest(name: str, choices: Iterable[str]) -> str | None:
-    """The choice most like ``name``, ignoring case, or None if none is close."""
-    import difflib
+def closest(name: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
+    """The choice most like ``name``, ignoring case, or None if none reaches ``likeness``, from 0 to 1."""
+    from rapidfuzz import fuzz, process
 
-    folded = {choice.casefold(): choice for choice in choices}
-    found = difflib.get_close_matches(name.casefold(), folded, n=1)
-    return folded[found[0]] if found else None
+    found = process.extractOne(
+        name, list(choices), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=100 * likeness
+    )
+    return found[0] if found else None
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:

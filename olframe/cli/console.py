@@ -28,7 +28,10 @@ def say(message: str) -> None:
 
 def print_json(matches: Iterable["Match"]) -> None:
     """A JSON list with one match on each line."""
-    print("[" + ",\n ".join(json.dumps(match.to_record(), allow_nan=False) for match in matches) + "]")
+    records = [match.to_record() for match in matches]
+    for record in records:  # so that two runs differ only in `seconds`
+        del record["setup_seconds"]
+    print("[" + ",\n ".join(json.dumps(record, allow_nan=False) for record in records) + "]")
 
 
 @contextmanager

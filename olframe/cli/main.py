@@ -1,7 +1,9 @@
 """Parse the command line, run the command, and turn errors into exit statuses."""
 
 import argparse
+import contextlib
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -43,13 +45,15 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def _load_plugins(files: Sequence[str]) -> None:
-    from olframe.players.registry import PluginImportError, load_plugin
+    from olframe.players.registry import PluginImportError, registry
 
-    for file in files:
-        try:
-            load_plugin(file)
-        except PluginImportError as error:
-            warnings.warn(str(error), stacklevel=1)
+    with contextlib.redirect_stdout(sys.stderr):  # what a plugin prints is no part of the results
+        installed = registry()
+        for file in files:
+            try:
+                installed.load_file(file)
+            except PluginImportError as error:
+                warnings.warn(str(error), stacklevel=1)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -57,6 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser(argv).parse_args(argv)
     from olframe.cli.console import say
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot encode is still shown
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

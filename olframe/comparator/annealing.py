@@ -8,11 +8,11 @@ import numpy as np
 from olframe.kernels import kernel
 from olframe.protocols import Floats, Ints
 
-_WORK = 6e7  # sweeps × table entries that a sweep can touch
-_MOST_SWEEPS = 20_000
+_WORK = 1e8  # sweeps × table entries that a sweep can touch
+_MOST_SWEEPS_PER_ITEM = 200
 _FEWEST_SWEEPS = 20
 _SWEEPS_PER_RUN = 400
-_HOT, _WARM, _COLD = 0.8, 0.3, 0.04  # temperatures, in units of an item's typical field
+_HOT, _WARM, _COLD = 0.8, 0.3, 0.1  # temperatures, in units of an item's typical field
 
 
 @kernel(inline="always")
@@ -85,8 +85,8 @@ def anneal(
     spans = np.ptp(flat, axis=1)[table_of] * weights
     typical = np.sqrt(np.bincount(queries.ravel(), np.repeat(spans**2, r), n)).mean() + 1e-300
 
-    sweeps = min(_MOST_SWEEPS, _WORK / (m * r * (r - 1) * k / 4 + n)) / (16 if quick else 1)
-    hot_runs = max(1, int(sweeps / max(_SWEEPS_PER_RUN, 4 * n)))
+    sweeps = min(_MOST_SWEEPS_PER_ITEM * n, _WORK / (m * r * (r - 1) * k / 4 + n)) / (16 if quick else 1)
+    hot_runs = max(1, int(sweeps / max(_SWEEPS_PER_RUN, 8 * n)))
     length = max(_FEWEST_SWEEPS, int(sweeps / hot_runs))
     rng = np.random.default_rng(0)
     runs = [(guess.astype(np.int64), _WARM, max(_FEWEST_SWEEPS, length // 4)) for guess in guesses]

@@ -8,6 +8,7 @@ from olframe.comparator.bracket import CYCLES, bracket, tighten
 from olframe.comparator.totals import Best, Totals
 from olframe.protocols import Floats, Ints
 
+_LARGEST_EXACT = 20
 _WORK = 1e7  # sweeps × arcs for the search; a multiple of it limits the certificate
 
 
@@ -37,7 +38,7 @@ def best_ranking(n: int, totals: Totals, quick: bool) -> Best:
     for end, size in zip(ends[sizes > 1], sizes[sizes > 1], strict=True):
         part = grouped[end - size : end, end - size : end]
         work = _WORK / (16 if quick else 1) * part.nnz / arcs.nnz
-        if size <= (16 if quick else 20) and 2.0**size <= work:
+        if size <= _LARGEST_EXACT and 2.0**size <= max(work, 2**10):
             found = orderings.exact_heights(part.toarray())
         else:
             found = _search(part, work)

@@ -81,7 +81,7 @@ def _low_rank_solution(matrix: Any, width: int, quick: bool) -> Floats:
 
 
 def _certify(matrix: Any, vectors: Floats, width: int) -> float:
-    """Σy for the least y = (the solution's multipliers) + t·degrees, among a ladder of t, that is feasible."""
+    """Σy for the first feasible y = (the solution's multipliers) + t·degrees, as t climbs a ladder."""
     rows = len(vectors)
     multipliers = (vectors * (matrix @ vectors)).reshape(rows // width, -1).sum(axis=1)
     degrees = abs(matrix).sum(axis=1).reshape(-1, width).max(axis=1)

@@ -55,7 +55,11 @@ class Parameter:
 def parameters(factory: Callable[..., Any]) -> dict[str, Parameter]:
     """The named arguments of a class or function. One with no annotation has its default's type."""
     found = {}
-    for name, argument in inspect.signature(factory).parameters.items():
+    try:
+        arguments = inspect.signature(factory).parameters
+    except ValueError:  # a built-in class has no signature
+        return {}
+    for name, argument in arguments.items():
         if argument.kind not in (argument.VAR_KEYWORD, argument.VAR_POSITIONAL):
             kind = _evaluate(argument.annotation, inspect.unwrap(factory))
             if kind is REQUIRED:

@@ -36,6 +36,9 @@ class Entry:
     role: Role
     factory: Callable[..., Any]
     origin: str
+    plugin: object
+    distribution: str | None
+    """The installed distribution whose entry point named the plugin, if one did."""
 
 
 class Registry:
@@ -50,9 +53,9 @@ class Registry:
             raise unknown(role, name, self.entries[role])
         return self.entries[role][name]
 
-    def register(self, plugin: object, origin: str) -> None:
+    def register(self, plugin: object, origin: str, distribution: str | None = None) -> None:
         """Add all of a plugin's players or, if any is at fault, none."""
-        entries = _entries(plugin, origin)
+        entries = _entries(plugin, origin, distribution)
         for entry in entries:
             taken = self.entries[entry.role]
             if entry.name in taken and taken[entry.name].factory is not entry.factory:
@@ -70,7 +73,7 @@ class Registry:
         for point in sorted(points, key=lambda point: (owners[point] != hooks.PROJECT, point.value)):
             origin = f"{point.value} ({owners[point]})"
             try:
-                self.register(_guarded(point.load, origin), origin)
+                self.register(_guarded(point.load, origin), origin, owners[point])
             except PluginError as error:
                 warnings.warn(str(error), stacklevel=1)
 
@@ -104,7 +107,7 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def _entries(plugin: object, origin: str) -> list[Entry]:
+def _entries(plugin: object, origin: str, distribution: str | None) -> list[Entry]:
     manager = pluggy.PluginManager(hooks.PROJECT)
     manager.add_hookspecs(hooks)
     try:
@@ -128,7 +131,7 @@ def _entries(plugin: object, origin: str) -> list[Entry]:
                     )
                 if not callable(factory):
                     raise PluginError(f"plugin {origin}: {name!r} must be a class, not an instance")
-                entries.append(Entry(name, _HOOKS[caller.name], factory, origin))
+                entries.append(Entry(name, _HOOKS[caller.name], factory, origin, plugin, distribution))
     return entries
 
 

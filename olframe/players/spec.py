@@ -49,7 +49,7 @@ class Spec:
 
     @property
     def name(self) -> str:
-        return _spell(self.player)
+        return spell(self.player)
 
     @property
     def canonical(self) -> str:
@@ -62,7 +62,7 @@ class Spec:
         return np.random.default_rng(int.from_bytes(digest[:16]))
 
     def _text(self, keys: list[str]) -> str:
-        settings = ",".join(f"{key}={_spell(self.params[key])}" for key in keys)
+        settings = ",".join(f"{key}={spell(self.params[key])}" for key in keys)
         return f"{self.name}:{settings}" if settings else self.name
 
     def __str__(self) -> str:
@@ -105,7 +105,7 @@ def _parse(text: str) -> tuple[str, dict[str, Any]]:
     return name, params
 
 
-def _spell(value: Any) -> str:
+def spell(value: Any) -> str:
     """A value's text, which is the same in every process."""
     if isinstance(value, bool) or value is None:
         return str(value).lower()
@@ -114,7 +114,7 @@ def _spell(value: Any) -> str:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, tuple | list):
-        return ",".join(map(_spell, value))
+        return ",".join(map(spell, value))
     if hasattr(value, "__name__"):
         return value.__name__
     if hasattr(value, "fingerprint"):

@@ -82,7 +82,9 @@ class Generated:
     def _vertex_game(self, kind: Kind) -> tuple[Game, Ints]:
         graph, hidden = network(self.graph or "path", self.n, self.rng)
         if kind == "bits":
-            game = Game.bits(self.n, budget=self.budget or 0).replace(rounds=self.rounds or self.n)
+            game = Game.bits(self.n, budget=self.budget or 0).replace(
+                rounds=self.n if self.rounds is None else self.rounds
+            )
         else:
             game = Game.node_labels(graph, budget=self.budget or 0, rounds=self.rounds)
         self.vertices = (np.arange(self.n) if kind == "bits" else self.rng.permutation(self.n))[: game.rounds]

@@ -1,0 +1,131 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+import attrs
+import numpy as np
+import pytest
+
+import olframe
+from olframe import Game, Spec
+
+GAME = Game.max_cut(4)
+
+
+@attrs.define
+class Typed:
+    game: olframe.Game
+    rng: np.random.Generator
+    count: int = 1
+    rate: float | None = None
+    flag: bool = False
+    mode: Literal["fast", "slow"] = "fast"
+    pair: tuple[str, str] = ("a", "b")
+    file: Path | None = None
+    inner: olframe.LearnerFactory | None = None
+
+    def predict(self, items):
+        return self.rng.dirichlet([1, 1])
+
+    def update(self, items, payoff):
+        pass
+
+
+class Plain(Typed):
+    def __init__(self, size=3, anything=None):
+        self.size, self.anything = size, anything
+
+
+@pytest.fixture(autouse=True)
+def _registered(fresh_registry):
+    class Plugin:
+        @olframe.hookimpl
+        def olframe_learners(self):
+            return {"typed": Typed, "plain": Plain}
+
+    olframe.load_plugin(Plugin())
+
+
+def test_a_spec_splits_at_the_first_colon_and_only_at_commas_before_a_key():
+    spec = Spec("replay:file=C:/a,b.csv,items=x,y, time = t")
+    assert (spec.name, spec.params) == ("replay", {"file": "C:/a,b.csv", "items": "x,y", "time": "t"})
+
+
+def test_values_take_their_parameters_types():
+    made = olframe.make_learner("typed:count=1e3,rate=2,flag=True,mode=slow,pair=x,y,file=f.csv", GAME)
+    assert attrs.astuple(made, recurse=False)[2:8] == (1000, 2.0, True, "slow", ("x", "y"), Path("f.csv"))
+    plain = olframe.make_learner("plain:size=5,anything=0.5", GAME)
+    assert (plain.size, plain.anything) == (5, 0.5)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "typed:inner=typed,inner.count=7",
+        "typed:inner=typed:count=7",
+        Spec(Typed, inner=Spec(Typed, count=7)),
+        Spec("typed", inner=Typed, **{"inner.count": 7}),
+    ],
+)
+def test_a_dotted_key_reaches_the_inner_learner(spec):
+    assert olframe.make_learner(spec, GAME).inner(GAME, np.random.default_rng(0)).count == 7
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("typd", r"did you mean 'typed'.*valid choices: .*uniform"),
+        ("typed:cuont=1", r"did you mean 'count'.*valid choices: count, file, flag"),
+        ("typed:game=x", "unknown parameter 'game'"),
+        ("typed:count=1.5", "count: expected a whole number, got '1.5'"),
+        ("typed:rate=nan", "expected a number or none"),
+        ("typed:flag=maybe", "true or false"),
+        ("typed:mode=quick", "one of fast, slow"),
+        ("typed:pair=a", "pair: expected"),
+        ("typed:count.x=1", "unknown parameter 'count.x'"),
+        ("typed:inner=nope", "unknown learner 'nope'"),
+        ("typed:inner=typed,inner.cuont=1", "did you mean 'count'"),
+        ("typed:inner.count=1", "name the inner learner"),
+        ("typed:count", "expected key=value"),
+        ("typed:count=1,count=2", "count twice"),
+        ("plain:size=big", "a whole number"),
+        (Spec("typed", count=True), "a whole number"),
+        (dict, "not a learner"),
+    ],
+)
+def test_a_bad_spec_lists_what_is_valid(spec, message):
+    with pytest.raises(olframe.InputError, match=message):
+        olframe.make_learner(spec, GAME)
+
+
+def test_a_learners_seed_depends_on_its_own_spec_alone():
+    def draw(spec, seed=0):
+        return olframe.make_learner(spec, GAME, seed).predict((0, 1))[0]
+
+    assert draw("typed:count=2,flag=true") == draw(Spec("typed", flag=True, count=2))
+    assert len({draw("typed"), draw("typed", 1), draw("typed:count=2")}) == 3
+
+
+def test_as_local_pulls_payoffs_back_and_pushes_distributions_forward():
+    seen = []
+
+    @attrs.define
+    class Corner:
+        game: Game
+        weight: float = 0.0
+
+        def predict(self, items):
+            table = np.zeros(self.game.shape)
+            table[0, 0], table[2, 1] = 1 - self.weight, self.weight
+            return table
+
+        def update(self, items, payoff):
+            seen.append(payoff.tolist())
+
+    learner = olframe.make_learner(Spec(olframe.as_local(Corner), weight=0.5), Game.gambling(3))
+    assert learner.predict((0, 1)).tolist() == [0.75, 0.25]
+    learner.update((0, 1), np.array([1.0, -1.0]))
+    assert seen == [[[0, -1, -1], [1, 0, -1], [1, 1, 0]]]
+    assert not isinstance(learner, olframe.Bounded)
+    assert isinstance(olframe.make_learner("hedge", Game.gambling(3)), olframe.Bounded)
