@@ -46,17 +46,17 @@ def run(args: argparse.Namespace) -> int:
     except BaseException as error:
         results = tournament.results
         if isinstance(error, KeyboardInterrupt) or len(results) > tournament.reused:
-            _show(results, args.json)
+            show_results(results, args.json)
             say(f"stopped with {len(results):,} of {total:,} matches finished")
         raise
     results = tournament.results
-    _show(results, args.json)
+    show_results(results, args.json)
     if tournament.misuse:
         raise InputError(tournament.misuse)
     return int(any(match.status == "failed" for match in results))
 
 
-def _show(results: "Results", as_json: bool) -> None:
+def show_results(results: "Results", as_json: bool) -> None:
     if as_json:
         print_json(results)
         if failed := [match for match in results if match.status == "failed"]:

@@ -27,7 +27,7 @@ def reproduce(plan: Plan, cell: Cell) -> str:
     if not (_can_be_typed("learner", learner) and _can_be_typed("nature", nature)):
         keywords = ", ".join(f"{key}={value!r}" for key, value in settings.items())
         return f"olframe.play({_in_python(learner)}, {_in_python(nature)}, {keywords})"
-    flags = [("learners", learner), ("natures", nature)]
+    flags: list[tuple[str, object]] = [("learners", learner), ("natures", nature)]
     flags += [("only-repeat" if key == "repeat" else key, value) for key, value in settings.items()]
     flags += [("timeout", plan.timeout)] if plan.timeout else []
     flags += [("plugin", path) for path in registry().files]

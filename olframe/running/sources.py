@@ -116,7 +116,7 @@ class Sources:
         found |= {f"{e.role} {e.name}": self._digest_entry(e.role, e.name) for e in self._named(role, spec)}
         found |= {f"file {name}": self._digest_file(name) for name in named_files(spec)}
         if code := self._unnamed(spec):
-            found[f"{role} spec {spec.canonical}"] = self._digest_of(code)
+            found[f"{role} spec {spec}"] = self._digest_of(code)
         return found
 
     def reach(self, specs: Iterable[tuple[Role, Spec]]) -> Code:

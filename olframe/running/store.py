@@ -54,9 +54,9 @@ class Stored(NamedTuple):
 class View:
     """What a run saw: the digest of each source, and each spec as it was typed, in order."""
 
-    sources: dict[str, str] = attrs.field(factory=dict, converter=dict)
-    learners: dict[str, str] = attrs.field(factory=dict, converter=dict)
-    natures: dict[str, str] = attrs.field(factory=dict, converter=dict)
+    sources: dict[str, str] = attrs.field(factory=dict)
+    learners: dict[str, str] = attrs.field(factory=dict)
+    natures: dict[str, str] = attrs.field(factory=dict)
 
     def then(self, later: View) -> View:
         """This view, overruled by a later one."""
@@ -114,7 +114,7 @@ class Store:
 
     def _add(self, line: dict[str, Any]) -> None:
         if "match" not in line:
-            self.view = self.view.then(View(line["sources"], line["learners"], line["natures"]))
+            self.view = self.view.then(View(*(dict(line[key]) for key in attrs.fields_dict(View))))
             return
         match = Match.from_record(line["match"])
         key = Key(line["learner"], line["nature"], match.seed, match.horizon, match.repeat)
@@ -169,13 +169,11 @@ def load_results(directory: str | os.PathLike[str]) -> Results:
     if not store.exists:
         problem = f"it has no {MARKER}" if store.directory.exists() else "no such directory"
         raise InputError(f"{directory} holds no results of olframe: {problem}")
-    view, current = store.view, {}
+    view = store.view
+    current: dict[Key, Match] = {}
     for key, records in store.records.items():
-        for stored in records:
-            if stored.is_fresh(view.sources) and not (
-                key in current and stored.match.status == "failed" != current[key].status
-            ):
-                current[key] = stored.match
+        if fresh := [stored.match for stored in reversed(records) if stored.is_fresh(view.sources)]:
+            current[key] = next((match for match in fresh if match.status != "failed"), fresh[0])
     if stale := len(store.records) - len(current):
         warnings.warn(
             f"{directory}: left out {stale} stale match(es), played before a change to their code or data",

@@ -1,0 +1,91 @@
+import json
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+import olframe
+
+SMALL = "random:n=4,rounds=8"
+CAUSES = {
+    "raise": "ZeroDivisionError: drew",
+    "exit": "SystemExit",
+    "nonsense": "in round 3, learner faulty:fault=nonsense gave the prediction 'heads'",
+    "quit": "exited with status 0",
+    "crash": "killed by SIGKILL",
+}
+
+
+def test_each_fault_stays_in_its_cell_under_default_settings(faulty, start, timeless):
+    faults = [*CAUSES, "print", "decline"]
+    learners = [f"faulty:fault={fault}" for fault in faults]
+    process = start("--plugin", faulty, "--learners", *learners, "uniform", "--natures", SMALL, "--json")
+    out, err = process.communicate()
+    *failed, noisy, declined, uniform = timeless(out)
+    assert process.returncode == 1
+    for record, cause in zip(failed, CAUSES.values(), strict=True):
+        assert (record["status"], record["n"], record["rounds"]) == ("failed", 4, 8)
+        assert cause in record["error"]
+    assert "faulty.py:" in failed[0]["error"]
+    assert noisy["status"] == "ok"
+    assert "raw noise" in err
+    assert (declined["status"], declined["error"], declined["n"]) == ("unsupported", "not today", 4)
+    assert [uniform] == timeless([olframe.play("uniform", SMALL)])
+
+
+def test_the_command_in_a_record_plays_exactly_that_match(faulty, timeless):
+    settings = {"repeats": 3, "seed": -7, "horizon": "hidden", "plugins": [faulty]}
+    results = olframe.tournament("faulty:fault=raise,log=$(a); b", SMALL, **settings)
+    assert len({match.error for match in results}) == 3
+    again = subprocess.run(results[2].reproduce + " --json", shell=True, capture_output=True, text=True)
+    assert again.returncode == 1
+    assert timeless(again.stdout) == timeless(results[2:])
+
+
+def test_a_class_is_reproduced_in_python():
+    class Broken:
+        def __init__(self, rng, scale=1):
+            raise RuntimeError(rng.random())
+
+    match = olframe.tournament(olframe.Spec(Broken, scale=2), SMALL, repeats=2)[1]
+    with pytest.raises(RuntimeError) as caught:
+        eval(match.reproduce)
+    assert str(caught.value) in match.error
+
+
+def test_a_timeout_stops_compiled_code_but_not_a_slow_import(faulty, tmp_path):
+    (tmp_path / "heavy.py").write_text("import time; time.sleep(2.5)")
+    faulty.write_text(faulty.read_text().replace('print("noise");', "import heavy;"))
+    hung, slow = olframe.tournament("faulty:fault={spin,print}", SMALL, plugins=faulty, timeout=2)
+    assert (hung.status, slow.status) == ("failed", "ok")
+    assert "timeout of 2 s" in hung.error
+    assert "--timeout 2" in hung.reproduce
+
+
+def test_a_bad_parameter_exits_with_2_and_loses_no_match(faulty, cli):
+    argv = "tournament", "--plugin", faulty, "--json", "--natures", "random:n={4,5},rounds=8", "--learners"
+    status, out, err = cli(*argv, "uniform", "faulty:size=-1")
+    assert (status, out) == (2, "")
+    assert "faulty:size=-1: size cannot be -1" in err
+    status, out, err = cli(*argv, "uniform", "faulty:size=5")  # only the larger game shows it
+    assert status == 2
+    assert [record["status"] for record in json.loads(out)] == ["ok", "ok", "ok", "failed"]
+
+
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_the_command(blow, faulty, start, tmp_path, wait_for, is_gone):
+    learners = "uniform", "faulty:fault=spin,log=log"
+    process = start("--plugin", faulty, "--learners", *learners, "--natures", SMALL, "--json", "--out", "out")
+    wait_for((tmp_path / "log").exists)
+    family = psutil.Process(process.pid).children(recursive=True)
+    assert len(family) >= 2
+    process.send_signal(blow)
+    out, err = process.communicate()
+    wait_for(lambda: all(map(is_gone, family)))
+    assert [match.learner for match in olframe.load_results("out")] == ["uniform"]
+    if blow == signal.SIGINT:
+        assert process.returncode == 130
+        assert [record["learner"] for record in json.loads(out)] == ["uniform"]
+        assert "1 of 2 matches" in err
+        assert "Traceback" not in err

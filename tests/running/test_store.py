@@ -1,0 +1,204 @@
+import json
+import os
+import resource
+import shutil
+import sys
+import warnings
+from pathlib import Path
+
+import pytest
+
+import olframe
+from olframe.players.registry import registry
+from olframe.running.sources import Sources
+
+SMALL = "random:n=4,rounds=8"
+VERSION_1 = Path(__file__).parent / "version-1"
+PLUGIN = """
+import olframe
+from kit.numbers import BIAS
+
+class Fixed:
+    def __init__(self, game, tag=0):
+        pass
+    def predict(self, items):
+        return [BIAS, 1 - BIAS]
+    def update(self, items, payoff):
+        pass
+    def details(self):
+        return {"bias": BIAS}
+
+class Wrapper:
+    def __new__(cls, game, rng):
+        return olframe.learner_factory("faulty")(game, rng)
+
+@olframe.hookimpl
+def olframe_learners():
+    return {"fixed": Fixed, "twin": Fixed, "wrapper": Wrapper}
+"""
+
+
+@pytest.fixture
+def plugin(faulty, tmp_path):
+    """A plugin that imports from a package beside it."""
+    (tmp_path / "kit").mkdir()
+    (tmp_path / "kit/__init__.py").write_text("")
+    (tmp_path / "kit/numbers.py").write_text("from far import BIAS")
+    (tmp_path / "far.py").write_text("BIAS = 0.1")
+    (tmp_path / "plugin.py").write_text(PLUGIN)
+    olframe.load_plugin(faulty)
+    olframe.load_plugin(tmp_path / "plugin.py")
+    yield tmp_path / "plugin.py"
+    for name in ("kit", "kit.numbers", "far"):
+        del sys.modules[name]
+
+
+def play(learners, natures=SMALL, **settings):
+    """The results, and the number of matches that had to be played."""
+    done = []
+    results = olframe.tournament(
+        learners, natures, out="out", progress=lambda n, _: done.append(n), **settings
+    )
+    return results, done[-1] - done[0]
+
+
+def test_a_rerun_plays_only_what_is_missing_or_failed(faulty, tmp_path):
+    learners = ["faulty:log=log", "faulty:fault=raise", "faulty:fault=decline"]
+    (tmp_path / "log").touch()
+    first, played = play(learners, plugins=faulty)
+    assert played == 3
+    second, played = play(learners, "random:rounds=8,n=4", repeats=2)
+    assert played == 4
+    assert second[0].seconds == first[0].seconds
+    assert list(olframe.load_results("out")) == list(second)
+    assert play(learners[0], seed=1)[1] == 1
+    assert play(learners[0], checkpoints=1)[1] == 1
+    assert len(olframe.load_results("out")) == 7
+
+
+def test_an_edit_makes_only_its_own_matches_stale(plugin, tmp_path):
+    play(["fixed:tag={1,2}", "twin", "uniform"])
+    far = tmp_path / "far.py"
+    compiled = (tmp_path / "__pycache__").glob("far.*")
+    second = far.stat().st_mtime_ns // 10**9 * 10**9
+    far.write_text("BIAS = 0.9")
+    # The same size and the same second as before, and after the bytecode was written.
+    os.utime(far, ns=(second + 2000, second + 2000))
+    for path in compiled:
+        os.utime(path, ns=(second + 1000, second + 1000))
+    results, played = play(["fixed:tag=1", "uniform"])
+    assert (played, results[0].details) == (1, {"bias": 0.9})
+    with pytest.warns(UserWarning, match="2 stale"):
+        assert list(olframe.load_results("out")) == list(results)
+    far.write_text("BIAS = 0.1")
+    assert play("fixed:tag=1")[1] == 0
+    assert [match.details.get("bias") for match in olframe.load_results("out")] == [0.1, 0.1, None, 0.1]
+
+
+@pytest.mark.parametrize(
+    ("role", "spec", "file", "stale"),
+    [
+        ("learner", "fixed", "plugin.py", True),
+        ("learner", "fixed", "kit/numbers.py", True),
+        ("learner", "fixed", "unused.py", False),
+        ("learner", "faulty", "plugin.py", False),
+        ("learner", "guard", "plugin.py", False),
+        ("learner", "guard:learner=fixed", "far.py", True),
+        ("learner", "wrapper", "it's faulty.py", True),
+        ("learner", "logdet-ftrl:regulariser=far:BIAS", "far.py", True),
+        ("nature", "replay:file=unused.py", "unused.py", True),
+    ],
+)
+def test_what_a_player_depends_on(role, spec, file, stale, plugin, tmp_path):
+    (tmp_path / "unused.py").touch()
+    before = Sources().of(role, olframe.Spec(spec))
+    with (tmp_path / file).open("a") as edited:
+        edited.write("\nx = 1")
+    assert (Sources().of(role, olframe.Spec(spec)) != before) == stale
+
+
+@pytest.mark.parametrize("as_object", [False, True])
+def test_a_changed_data_file_replaces_its_matches(as_object, faulty, tmp_path):
+    for rows in (2, 3):
+        (tmp_path / "data.csv").write_text("a,b,1\nb,c,-1\nc,d,1\n"[: 7 * rows - 1])
+        nature = olframe.replay("data.csv", "max-cut") if as_object else "replay:file=data.csv,game=max-cut"
+        assert [play("uniform", nature)[1] for _ in range(2)] == [1, 0]
+    with warnings.catch_warnings(action="ignore"):
+        assert [match.rounds for match in olframe.load_results("out")] == [3]
+
+
+def test_a_built_in_depends_on_its_inner_learners():
+    units = Sources().reach([("learner", olframe.Spec("lifted"))]).units
+    assert {"olframe_lifted", "olframe_logdet"} <= {unit.root.name for unit in units}
+
+
+def test_a_match_refused_for_memory_is_played_when_there_is_more(faulty, monkeypatch):
+    monkeypatch.setenv("OLFRAME_MEMORY_GB", "0.000001")
+    (refused,), _ = play("logdet-omd", "random:n=10,rounds=20")
+    assert (refused.status, refused.details) == ("unsupported", {"too_large": True})
+    monkeypatch.delenv("OLFRAME_MEMORY_GB")
+    assert play("logdet-omd", "random:n=10,rounds=20")[0][0].status == "ok"
+
+
+def test_a_full_disk_and_two_runs_at_once_damage_nothing(faulty, start, timeless):
+    argv = "--learners", "per-query", "--natures", SMALL, "--repeats", 40, "--out", "out", "--json"
+    unbroken = timeless(olframe.tournament("per-query", SMALL, repeats=40))
+    full = start(*argv, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
+    out, err = full.communicate()
+    kept = timeless(olframe.load_results("out"))
+    assert full.returncode == 2
+    assert ".jsonl: File too large" in err
+    assert 0 < len(kept) < len(json.loads(out))
+    assert kept == unbroken[: len(kept)]
+    for process in [start(*argv), start(*argv)]:
+        assert timeless(process.communicate()[0]) == unbroken
+    assert timeless(olframe.load_results("out")) == unbroken
+
+
+def test_version_1_opens_without_its_plugin():
+    assert "coin" not in registry().entries["learner"]
+    results = olframe.load_results(VERSION_1)
+    assert [(match.learner, match.repeat, match.status) for match in results] == [
+        (learner, repeat, status)
+        for learner, status in [("uniform", "ok"), ("coin", "ok"), ("coin:bias=2", "failed")]
+        for repeat in (0, 1)
+    ]
+    assert results[0].regret == results[0].curve[-1].regret == results[0].best
+
+
+def test_a_log_cut_anywhere_keeps_its_whole_lines(tmp_path):
+    shutil.copytree(VERSION_1, tmp_path / "out")
+    (log,) = (tmp_path / "out").glob("*.jsonl")
+    text, whole = log.read_bytes(), list(olframe.load_results(VERSION_1))
+    for length in range(0, len(text), 97):
+        log.write_bytes(text[:length])
+        kept = list(olframe.load_results(tmp_path / "out"))
+        assert len(kept) == max(0, text[: length + 1].count(b"\n") - 1)
+        assert all(match in whole for match in kept)
+    log.write_bytes(text.replace(b'"payoff"', b"\0\xff", 1))
+    with pytest.warns(UserWarning, match="1 damaged line"):
+        assert len(olframe.load_results(tmp_path / "out")) == len(whole) - 1
+
+
+@pytest.mark.parametrize(
+    ("marker", "message"),
+    [
+        ('{"format": "olframe-results", "version": 2}', "version 2.*upgrade olframe"),
+        ('{"format": "other", "version": 1}', "not written by olframe"),
+        ("[", "not written by olframe"),
+    ],
+)
+def test_a_foreign_or_newer_directory_is_left_alone(marker, message, tmp_path):
+    (tmp_path / "olframe-results.json").write_text(marker)
+    with pytest.raises(olframe.InputError, match=message):
+        olframe.load_results(tmp_path)
+    with pytest.raises(olframe.InputError, match=message):
+        olframe.tournament("uniform", SMALL, out=tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == [marker]
+
+
+def test_other_paths_hold_no_results(tmp_path):
+    (tmp_path / "file").touch()
+    for name, message in [(".", "has no olframe-results.json"), ("none", "no such"), ("file", "is a file")]:
+        with pytest.raises(olframe.InputError, match=message):
+            olframe.load_results(tmp_path / name)
