@@ -1,0 +1,88 @@
+"""``olframe replay``."""
+
+import argparse
+import os
+import sys
+import textwrap
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from typing import Any
+
+from olframe import defaults
+from olframe.cli.columns import add_columns, column_options
+from olframe.cli.console import console, print_json, progress_bar, say
+from olframe.data.sources import READERS
+from olframe.errors import InputError
+from olframe.text import printable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a table of results, an edge list, GML, GraphML or DIMACS CNF")
+    add("--game", required=True, choices=READERS, help="signs, wins, vertices' classes or clauses")
+    add("--learners", nargs="+", action="extend", metavar="SPEC", help="(default: the best, and baselines)")
+    add(
+        "--shuffle",
+        action=argparse.BooleanOptionalAction,
+        help="play rows of equal or no time in random order (default: only a graph's vertices)",
+    )
+    add("--repeats", type=int, default=1, metavar="N", help="matches for each learner (default: 1)")
+    add("--seed", type=int, default=0, metavar="N", help="for the shuffles and the learners (default: 0)")
+    add("--horizon", choices=("known", "hidden"), default="known", help="whether learners know the length")
+    add("--json", action="store_true", help="print a list with one record for each match")
+    add_columns(parser)
+    add = parser.add_argument_group("node-labels").add_argument
+    add("--labels", metavar="FILE|ATTRIBUTE", help="a file of vertices and classes, or a vertex attribute")
+    add("--positive", metavar="CLASS", help="the class that plays the rest (default: the largest)")
+    add("--weight", metavar="COL", help="the column or attribute of the edges' weights")
+    add(
+        "--budget", type=float, metavar="CUT", help="regret is against labelings within this cut (default: 0)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    import attrs
+
+    from olframe.cli.verdict import summary, verdicts
+    from olframe.replaying import replay
+    from olframe.results.terminal import render
+    from olframe.running.run import Run
+
+    options = column_options(args) | {"directed": not args.undirected}
+    options |= {key: getattr(args, key) for key in ("labels", "positive", "weight", "budget")}
+    if args.winner_first and args.seed:
+        options["seed"] = args.seed
+    learners = args.learners or defaults.REPLAY_LEARNERS[args.game]
+    with redirect_stdout(sys.stderr):  # a player that prints must not spoil the results
+        nature: Any = replay(args.file, args.game, shuffle=args.shuffle, **options)
+        matches = Run(
+            learners, [nature], repeats=args.repeats, seed=args.seed, horizon=args.horizon, checkpoints=1
+        )
+    reading = summary(args.file, nature.recording, nature.details()["shuffled"])
+    if args.json:
+        say("\n".join(reading))
+    else:
+        _print(reading)
+    try:
+        with redirect_stdout(sys.stderr), progress_bar("matches") as advance:
+            matches.play(advance)
+    finally:  # an interrupted run still shows the matches that it finished
+        results = matches.results
+        if args.json:
+            print_json(results)
+        elif results:
+            print()
+            title = os.path.basename(args.file)
+            console().print(render(attrs.evolve(match, nature=title) for match in results))
+            for verdict in verdicts(nature.recording, results):
+                _print(["", verdict])
+    if matches.misuse:
+        raise InputError(matches.misuse)
+    return int(any(match.status == "failed" for match in results))
+
+
+def _print(paragraphs: Iterable[str]) -> None:
+    screen = console()
+    for paragraph in paragraphs:
+        text = printable(paragraph).encode(screen.encoding, "backslashreplace").decode(screen.encoding)
+        print(textwrap.fill(text, min(screen.width, 100), break_on_hyphens=False), flush=True)

@@ -1,0 +1,123 @@
+"""What ``olframe replay`` says in words: what it read, and what each guarantee is worth there."""
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from olframe.data.recording import Recording
+from olframe.data.words import counted
+from olframe.match import Match
+from olframe.results.cells import Cell, mean, sections
+
+_RIVALS = {"max-cut": "cut", "gambling": "ranking", "local": "assignment"}
+
+
+@attrs.frozen
+class _Stakes:
+    """What was to be won. ``decided`` rounds paid some outcome more than another.
+
+    ``perfect`` and ``guessing`` are the payoffs of the right outcome and of a random one, in every round.
+    Where each wrong outcome costs 2 (``is_plain``), a payoff translates into an error rate.
+    """
+
+    decided: int
+    perfect: float
+    guessing: float
+    constant: float
+    is_plain: bool
+
+    @classmethod
+    def of(cls, recording: Recording) -> "_Stakes":
+        payoffs = recording.payoffs.reshape(len(recording), -1)
+        best, totals = payoffs.max(axis=1), payoffs.sum(axis=0, dtype=np.float64)
+        gaps = best - payoffs.min(axis=1)
+        return cls(
+            decided=int(np.count_nonzero(gaps)),
+            perfect=float(best.sum(dtype=np.float64)),
+            guessing=float(totals.mean()),
+            constant=float(totals.max()),
+            is_plain=bool(((gaps == 0) | (gaps == 2)).all()),
+        )
+
+    def error_rate(self, payoff: float) -> float:
+        return (self.perfect - payoff) / (2 * self.decided)
+
+
+def summary(name: str, recording: Recording, shuffled: bool) -> list[str]:
+    """What the file holds, how it was read and the order of play."""
+    game, facts = recording.game, recording.facts
+    if game.graph is not None:
+        from scipy.sparse.csgraph import connected_components
+
+        parts = connected_components(game.graph, directed=False, return_labels=False)
+        size = f"{counted(game.n, 'vertex', 'vertices')} and {counted(game.graph.nnz // 2, 'edge')}"
+        size += f" in {parts:,} components" if parts > 1 else ""
+    elif game.kind == "local":
+        size = f"{counted(len(recording), 'clause')} over {game.n:,} variables"
+    else:
+        size = f"{counted(len(recording), 'row')} among {game.n:,} items"
+        if draws := len(recording) - _Stakes.of(recording).decided:
+            size += f", with {counted(draws, 'draw')} (played, but left out of the error rate)"
+    if "time" in facts:
+        order = "time order" + (", shuffled where the times are equal" if shuffled else "")
+    else:
+        order = "random order" if shuffled else "the file's order"
+    return [f"{name}: {size}, played in {order}.", *recording.notes]
+
+
+def verdicts(recording: Recording, matches: Sequence[Match]) -> Iterator[str]:
+    """A paragraph on the yardsticks, and one on each learner that has a guarantee."""
+    stakes = _Stakes.of(recording)
+    cells = [cell for section in sections(matches) for cell in section.played]
+    if not cells or not stakes.decided:
+        return
+    if stakes.is_plain:
+        yield _yardsticks(recording, stakes, cells[0])
+    promises = {cell.learner: promise for cell in cells if (promise := _promise(stakes, cell))}
+    empty = {learner: terms for learner, (floor, terms) in promises.items() if floor <= stakes.guessing}
+    for learner, (floor, terms) in promises.items():
+        if learner not in empty:
+            yield f"The guarantee of {learner} is {terms}. On this file that {_worth(recording, stakes, floor)}."
+    if empty:
+        whose = " and ".join(f"of {learner} ({terms})" for learner, terms in empty.items())
+        text = f"On this file the guarantee {whose} is no better than guessing"
+        if not recording.game.rules.asks_once:
+            each = len(recording) / recording.game.n
+            text += f": {each:,.1f} rounds for each item are too few"
+        yield f"{text}. What the table shows for {' and '.join(empty)} is measured, not promised."
+    if not promises:
+        yield "None of these learners has a guarantee here."
+
+
+def _yardsticks(recording: Recording, stakes: _Stakes, cell: Cell) -> str:
+    game = recording.game
+    text = f"Guessing at random errs on {stakes.error_rate(stakes.guessing):.1%} of the rounds"
+    if game.shape == (2,):
+        text += f", and always naming the commoner outcome on {stakes.error_rate(stakes.constant):.1%}"
+    best = cell.finished[0].best
+    if game.kind not in _RIVALS or best is None:
+        return text + "."
+    least, most = (f"{max(0, stakes.error_rate(payoff)):.1%}" for payoff in (best.upper, best.lower))
+    errors = most if least == most else f"between {least} and {most}"
+    return f"{text}. The best fixed {_RIVALS[game.kind]}, chosen in hindsight, errs on {errors}."
+
+
+def _promise(stakes: _Stakes, cell: Cell) -> tuple[float, str] | None:
+    """The least payoff that the learner's bound allows, and the bound in words."""
+    mistakes, bound = cell.average("mistake_bound"), cell.average("bound")
+    if mistakes is not None:
+        return stakes.perfect - 2 * mistakes, f"at most {mistakes:,.1f} expected mistakes"
+    if bound is None:
+        return None
+    best = mean([match.best.lower for match in cell.finished if match.best])
+    return best - bound, f"a regret of at most {bound:,.1f}"
+
+
+def _worth(recording: Recording, stakes: _Stakes, floor: float) -> str:
+    if not stakes.is_plain:
+        return f"means a payoff of at least {floor:,.1f}, where guessing gets {stakes.guessing:z,.1f}"
+    text = f"means errors on at most {stakes.error_rate(floor):.1%} of the rounds, which beats guessing"
+    if recording.game.shape == (2,) and floor <= stakes.constant:
+        return f"{text}, though always naming the commoner outcome would have done as well"
+    return text

@@ -1,0 +1,236 @@
+"""Outcomes, scores and times, each settled by its whole column."""
+
+import datetime as dt
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from olframe import InputError
+from olframe.data.results_table import read_history
+from olframe.data.times import to_days
+
+
+@pytest.fixture
+def column(save):
+    """Read a file whose third column holds the cells."""
+
+    def read(cells, header="home_team;away_team;result", **options):
+        lines = [header, *(f"Ann;Bob;{cell}" for cell in cells.split("|"))]
+        return read_history(save("\n".join(lines)), **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcomes"),
+    [
+        ("3|-10|0|+0,5|−1", [1, -1, 0, 1, -1]),
+        ("1|0", [1, -1]),
+        ("1.0|0.0|0.5|½", [1, -1, 0, 0]),
+        ("1|1", [1, 1]),
+        ("1|0|Draw", [1, -1, 0]),
+        (" TRUE|false ", [1, -1]),
+        ("Yes|No", [1, -1]),
+        ("Ann| bob|tie", [1, -1, 0]),
+        ("Home_Team|AWAY TEAM|tie (bothbad)", [1, -1, 0]),
+        ("home|away|draw", [1, -1, 0]),
+        ("H|A|D", [1, -1, 0]),
+        ("W|L|D", [1, -1, 0]),
+        ("1-0|0-1|1/2-1/2", [1, -1, 0]),
+        ("1|2|X", [1, -1, 0]),
+        ("+|-", [1, -1]),
+        ("1||NA|-1", [1, -1]),
+    ],
+)
+def test_outcome_columns(column, cells, outcomes):
+    assert column(cells).outcomes.tolist() == outcomes
+
+
+def test_the_winners_column_follows_the_order_of_items(column):
+    assert column("left|right", header="left;right;winner", items=("right", "left")).outcomes.tolist() == [
+        -1,
+        1,
+    ]
+
+
+def test_the_winner_may_be_an_id_or_a_team_called_na(save):
+    assert read_history(save("a,b,w\n5,7,7\n7,1,1\n1,5,1\n")).outcomes.tolist() == [-1, -1, 1]
+    assert read_history(save("a,b,w\nNA,EU,NA\nEU,NA,NA\nEU,SA,NA\n")).outcomes.tolist() == [1, -1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("1|5|3|1", "cannot read column 'result' as outcomes; it holds '1', '5', '3'"),
+        ("1|2", "cannot read"),
+        ("0|0", "line 2: '0' .* a loss or a draw"),
+        ("Ann|Bob|Bobb", "line 4: 'Bobb' .* name of one of the two sides"),
+        ("1|-1|x", "line 4: 'x'"),
+    ],
+)
+def test_outcomes_that_fit_no_reading(column, cells, message):
+    with pytest.raises(InputError, match=message):
+        column(cells)
+
+
+def test_a_longer_file_cannot_change_what_zero_means(column):
+    earlier = column("1|0").conventions
+    assert column("0", conventions=earlier).outcomes.tolist() == [-1]
+    with pytest.raises(InputError, match="0 would be read as a draw, but as a loss"):
+        column("1|0|-1", conventions=earlier)
+
+
+@pytest.mark.parametrize(
+    ("cells", "scores"),
+    [
+        ("2,5;1|1,234;0", [[2.5, 1], [1.234, 0]]),
+        ("2.5;1|1,234;0", [[2.5, 1], [1234, 0]]),
+        ("1.234,5;1 000|1.234;1e1", [[1234.5, 1000], [1234, 10]]),
+    ],
+)
+def test_decimal_marks(column, cells, scores):
+    assert column(cells, "a;b;x;y", items=(1, 2), scores=(3, 4)).scores.tolist() == scores
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("1,234;7", "decimal mark or a thousands separator"),
+        ("1.234;7", "decimal mark or a thousands separator"),
+        ("1;2|3;", "line 3: the empty cell in column 'y' should hold a score"),
+        ("1;2|#REF!;2", "line 3: '#REF!' in column 'x' is not a number"),
+    ],
+)
+def test_bad_scores(column, cells, message):
+    with pytest.raises(InputError, match=message):
+        column(cells, "a;b;x;y", items=(1, 2), scores=(3, 4))
+
+
+SPELLINGS = [
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y"),
+    *("%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%A, %d %B %Y", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p"),
+]
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_dates_are_sorted_stably(column, spelling):
+    dates = [dt.date(2024, 2, 1), dt.date(1999, 12, 31), dt.date(2024, 1, 2), dt.date(1999, 12, 31)]
+    cells = "|".join(f"{at};0;{date.strftime(spelling)}" for at, date in enumerate(dates))
+    history = column(cells, "a;b;x;y;t", items=(1, 2), scores=(3, 4), time="t")
+    assert history.times.tolist() == sorted((date - dt.date(1970, 1, 1)).days for date in dates)
+    assert history.scores[:, 0].tolist() == [1, 3, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("01/02/2024|03/04/2024", "line 2: '01/02/2024' .* the day or the month first"),
+        ("13/02/2024|14/02/2024|02/13/2024", "line 4: .* has the month first, but other rows have the day"),
+        ("2024-01-01|2024-02-30", "line 3: '2024-02-30' .* not a date"),
+        ("2024-01-01|2024-01-02|45000", "line 4: .* a number among dates"),
+        ("2024-01-01||2024-01-02", "line 3: the empty cell"),
+    ],
+)
+def test_bad_times(column, cells, message):
+    with pytest.raises(InputError, match=message):
+        column(cells, winner_first=True, time=3)
+
+
+def test_an_earlier_file_settles_day_and_month(column):
+    earlier = column("12/31/1969", winner_first=True, time=3).conventions
+    assert column("01/02/1970", winner_first=True, time=3, conventions=earlier).times.tolist() == [1]
+    with pytest.raises(InputError, match="day first, but as month first"):
+        column("31/01/1970", winner_first=True, time=3, conventions=earlier)
+
+
+@given(st.datetimes(dt.datetime(1980, 1, 1), dt.datetime(2100, 1, 1)))
+def test_one_moment_is_one_number_by_every_route(moment):
+    moment = moment.replace(microsecond=0)
+    aware = moment.replace(tzinfo=dt.UTC).astimezone(dt.timezone(dt.timedelta(hours=5, minutes=30)))
+    seconds = int(aware.timestamp())
+    texts = [str(moment), aware.isoformat(), aware.strftime("%d %b %Y %H:%M:%S %z"), str(seconds)]
+    for value in (moment, aware, seconds, 1000 * seconds, np.datetime64(moment, "ns"), *texts):
+        frame = pd.DataFrame({"a": ["A"], "b": ["B"], "t": [value]})
+        assert read_history(frame, winner_first=True, time="t").times[0] == to_days(value) == seconds / 86400
+
+
+@pytest.mark.parametrize("value", ["01/02/2024", "soon", float("nan"), pd.NaT, True, None])
+def test_to_days_refuses(value):
+    with pytest.raises(InputError, match="the time"):
+        to_days(value)
+
+
+def described(history):
+    return [
+        (history.names[a], history.names[b], outcome, time)
+        for (a, b), outcome, time in zip(history.items, history.outcomes, history.times, strict=True)
+    ]
+
+
+def test_winner_first_sides_are_fair_and_stay_put_as_the_file_grows():
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame({"w": rng.integers(3, size=3000), "l": 3, "t": rng.integers(2, size=3000)})
+    whole = read_history(frame, winner_first=True, time="t")
+    assert whole.neutral.all()
+    assert all((a == "3") == (outcome == -1) for a, _, outcome, _ in described(whole))
+    assert abs(whole.outcomes.mean()) < 0.06
+    assert abs(np.mean(whole.outcomes[1:] * whole.outcomes[:-1])) < 0.06
+    early = described(read_history(frame.filter(t=0), winner_first=True, time="t"))
+    assert described(whole)[: len(early)] == early
+    resorted = read_history(frame.sort("w"), winner_first=True, time="t")
+    assert sorted(described(resorted)) == sorted(described(whole))
+    assert described(read_history(frame, winner_first=True, time="t", seed=1)) != described(whole)
+
+
+COLUMNS = {
+    "a": [7, 8, 9, 7],
+    "b": [8.0, 9.0, 7.0, 9.0],
+    "x": [1, None, 0, 2],
+    "y": [0.0, float("nan"), 0.0, 3.5],
+    "t": [dt.date(1970, 1, day) for day in (4, 3, 2, 1)],
+    "n": [True, None, False, True],
+}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        pl.DataFrame,
+        pl.LazyFrame,
+        pd.DataFrame,
+        lambda columns: pd.DataFrame(columns, index=[3, 3, 1, 0]).convert_dtypes(),
+        lambda columns: pd.DataFrame(columns).astype(object),
+        lambda columns: pd.DataFrame(columns).astype("category"),
+        lambda columns: pl.DataFrame(columns).with_columns(pl.col("a").cast(str).cast(pl.Categorical)),
+    ],
+)
+def test_frames(make):
+    history = read_history(make(COLUMNS), items=("a", "b"), scores=("x", "y"), time="t", neutral="n")
+    assert described(history) == [("7", "9", -1, 0), ("9", "7", 0, 1), ("7", "8", 1, 3)]
+    assert history.scores.tolist() == [[2, 3.5], [0, 0], [1, 0]]
+    assert history.neutral.tolist() == [True, False, True]
+    assert history.notes == ("Left out 1 row not yet played, with no result (row 2).",)
+
+
+def test_a_name_that_pandas_lost_is_named():
+    with pytest.raises(InputError, match=r"row 2: .*keep_default_na"):
+        read_history(pd.DataFrame({"a": ["A", None], "b": ["B", "A"], "won": [True, False]}))
+
+
+def test_pandas_needs_no_pyarrow():
+    script = """
+import sys
+sys.modules["pyarrow"] = None
+import pandas as pd
+from olframe.data.results_table import read_history
+frame = pd.DataFrame({"a": ["x", 7], "b": ["y", "x"], "r": [1, -1], "t": pd.to_datetime([1, 0], unit="D")})
+print(read_history(frame, items=("a", "b"), outcome="r", time="t").names)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout == "['7', 'x', 'y']\n"

@@ -1,0 +1,189 @@
+"""A table reads the same however it was saved, or gets a message that names the cause."""
+
+import csv
+import gzip
+import io
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from olframe import InputError
+from olframe.data import delimited
+from olframe.data.results_table import read_history, read_pairs
+
+BODY = "Curaçao,NA,1\nNA,New Zealand,0.5\nNew Zealand,Curaçao,0\n"
+CLEAN = "home,away,result\n" + BODY
+ROWS = [("Curaçao", "NA", 1), ("NA", "New Zealand", 0), ("New Zealand", "Curaçao", -1)]
+
+
+def rows(history):
+    return [
+        (history.names[a], history.names[b], outcome)
+        for (a, b), outcome in zip(history.items.tolist(), history.outcomes.tolist(), strict=True)
+    ]
+
+
+SAVED = {
+    "clean": CLEAN,
+    "no header": BODY,
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "the same without a header": BODY.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": "League results, 2024\n\n" + CLEAN,
+    "title from a spreadsheet": "League results,,\nExported:,2024-05-01,\n,,\n" + CLEAN,
+    "title without a header": "League results\n" + BODY,
+    "comments": "# home and away\n% more\n" + CLEAN + "# the end\n",
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
+    "quotes after spaces": re.sub(r"[^,\n]+", r' "\g<0>"', CLEAN),
+    "separators at the end": CLEAN.replace("\n", ",\n"),
+    "separators at the end of rows only": "home,away,result\n" + BODY.replace("\n", ",\n"),
+    "one accent decomposed": CLEAN.replace("ç", "c\u0327", 1),
+    "spaces as separators": BODY.replace("New Zealand", '"New Zealand"').replace(",", "  "),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_form_gives_the_same_rows(save, form):
+    assert rows(read_history(save(SAVED[form]))) == ROWS
+
+
+@pytest.mark.parametrize("form", [form for form, text in SAVED.items() if "result" in str(text)[:60]])
+def test_every_form_gives_the_same_rows_by_position_or_heading(save, form):
+    path = save(SAVED[form])
+    assert rows(read_history(path, items=(1, "2"), outcome=3)) == ROWS
+    if "without" not in form:
+        assert rows(read_history(path, items=("HOME", " Away"), outcome="Result")) == ROWS
+
+
+def test_headings_match_whatever_joins_their_words(save):
+    path = save("Away Team,homeTeam,x,y\nA,B,1,2\n")
+    assert rows(read_history(path, items=("home_team", "away_team"), scores=("y", "x"))) == [("B", "A", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b,r\nA,B,1\n\nB,C,oops\nC,A,-1\n", "line 4: 'oops' in column 'r'"),
+        ("Al,Bo,oops\nBo,Cy,1\nCy,Al,-1\n", "line 1: 'oops' in column 3"),
+        ("Title\n\na,b,r\nA,B,1\nB,C\nC,A,-1\n", "line 5: 'B,C' has 2 cells, but the header has 3"),
+        ("a,b,r\nA,B,1\nKorea, North,C,-1\nA,C,1\n", "line 3: .* has 4 cells"),
+        ("A,B,1\nKorea, North,C,-1\nA,C,1\n", "line 2: .* has 4 cells"),
+        ("Korea, North,C,-1\nA,B,1\nA,C,1\n", "line 1: .* has 4 cells"),
+        ('a,b,r\n"A\nA",B,1\n,C,-1\n', "line 4: the empty cell in column 'a' should hold a name"),
+        ('a,b,r\nA,B,1\n"B,C,1\nC,A,1\n', "line 3: a quotation mark"),
+        ("a,b,r\nA,B,inf\nA,C,1\nB,C,-1\n", "line 2: 'inf'"),
+        ("a,b,c,d\nA,B,1,2\n", "--items COL COL and --outcome.*'a', 'b', 'c', 'd'"),
+        ("800 2\n1 2 1\n2 3 -1\n", "line 1: '800 2' has 2 cells"),
+        ("", "is empty"),
+        (CLEAN.encode("latin-1"), "not UTF-8"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        ("a,b,r\nA,B,1\n".encode("utf-16-le"), "not UTF-8"),
+        (gzip.compress(CLEAN.encode())[:-9], "truncated gzip"),
+    ],
+)
+def test_a_fault_is_named(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read_history(save(text))
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"items": ("hom", "away")}, r"no column 'hom' \(did you mean 'home'\?\)"),
+        ({"items": (0, 1)}, "positions start from 1"),
+        ({"items": "home"}, "items must be two columns"),
+        ({"items": (1, 1)}, "'home' is given twice"),
+        ({"outcome": 3, "winner_first": True}, "only one of"),
+    ],
+)
+def test_wrong_columns(save, columns, message):
+    with pytest.raises(InputError, match=message):
+        read_history(save(CLEAN), **columns)
+
+
+def test_a_repeated_heading_needs_a_position(save):
+    with pytest.raises(InputError, match="several columns 'team'; give a position: 1 or 2"):
+        read_history(save("team,team,r\nA,B,1\n"), items=("team", 2))
+
+
+def test_rows_left_out_are_counted(save):
+    history = read_history(
+        save("d,a,b,x,y\n1,A,B,1,0\n2,Z,Z,1,0\n3,A,C,,\n,,,,\nTBD,Y,,NA,NA\n"),
+        items=("a", "b"),
+        scores=("x", "y"),
+        time="d",
+    )
+    assert rows(history) == [("A", "B", 1)]
+    assert history.names == ["A", "B"]
+    assert history.notes == (
+        "Left out 2 rows not yet played, with no result (the first is line 4).",
+        "Left out 1 row pairing an item with itself (line 3).",
+    )
+
+
+def test_a_header_alone_is_an_empty_history(save):
+    assert len(read_history(save("home,away,result\n"))) == 0
+    assert len(read_history(save("d,a,b,x,y\n"), items=(2, 3), scores=("x", "y"), time="d")) == 0
+
+
+def test_names_are_kept_as_written(save):
+    history = read_history(save('007,7,1\nnull,O"Neil,-1\n#1,nan,1\nPeru,peru,1\n'))
+    assert history.names == ["007", "7", "null", 'O"Neil', "#1", "nan", "Peru", "peru"]
+    assert "'Peru', 'peru'" in history.notes[0]
+
+
+NAMES = st.text("ab, ;\"'\n\té", min_size=1, max_size=4).map("n{}n".format)
+
+
+@given(st.lists(st.tuples(NAMES, NAMES, st.sampled_from([-1, 1])), max_size=30), st.sampled_from(",;\t"))
+def test_whatever_the_csv_module_writes_is_read_back_across_blocks(tmp_path_factory, written, separator):
+    text = io.StringIO()
+    plain = [("p", "q", 1)] * 40
+    csv.writer(text, delimiter=separator).writerows([("x", "y", "z"), *plain, *written, *plain])
+    path = tmp_path_factory.mktemp("blocks") / "table.csv"
+    path.write_bytes(text.getvalue().encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "HEAD_LINES", 10)
+        patch.setattr(delimited, "BLOCK_CHARACTERS", 50)
+        assert rows(read_history(path)) == plain + [row for row in written if row[0] != row[1]] + plain
+        path.write_bytes(f"{text.getvalue()}p{separator}q{separator}what".encode())
+        line = text.getvalue().count("\n") + 1
+        with pytest.raises(InputError, match=f"line {line}: 'what'"):
+            read_history(path)
+
+
+def pairs(found):
+    return [(found.names[a], found.names[b]) for a, b in found.items.tolist()]
+
+
+@pytest.mark.parametrize("header", ["", "home,away\n", "Team 1,Team 2\n", "a,b\n", "home_team,away_team\n"])
+def test_a_plain_file_of_pairs_ignores_the_historys_columns(save, header):
+    path = save(header + "Peru,Chile\n\nSpain,Italy\n")
+    found = read_pairs(path, items=("home_team", "away_team"), time="date", neutral="neutral")
+    assert pairs(found) == [("Peru", "Chile"), ("Spain", "Italy")]
+    assert found.times is None
+    assert pairs(read_pairs(path, items=(2, 3), time=1)) == pairs(found)
+
+
+@pytest.mark.parametrize("text", ["a,b\n", "a,b\nc,d\n", "Team A,Team B\nTeam C,Team D\n", "1,2\n3,4\n"])
+def test_names_that_sound_like_headings_are_pairs(save, text):
+    known = set(re.split("[,\n]", text))
+    assert len(read_pairs(save(text), known=known)) == text.count("\n")
+
+
+def test_fixtures_keep_their_order_times_and_grounds(save):
+    path = save("date,h,a,hs,as,neutral\n1970-01-03,A,B,,,TRUE\n,C,A,,,\n")
+    found = read_pairs(path, items=("h", "a"), time="date", neutral="neutral")
+    assert pairs(found) == [("A", "B"), ("C", "A")]
+    assert found.times.tolist() == pytest.approx([2, float("nan")], nan_ok=True)
+    assert found.neutral.tolist() == [True, False]

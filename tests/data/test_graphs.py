@@ -1,0 +1,161 @@
+import networkx as nx
+import pytest
+
+import olframe
+
+EDGES = "ann bob\nbob ann\nann bob\nbob cat\ncat cat\neve fay\n"
+LABELS = "ann red\nbob red\ncat blue\ndan green\neve red\n"
+GML = """Creator "a graph [ of people"
+graph
+[
+  directed 1
+  node [ id 1 label "ann" value "red" ]
+  node [ id 2 label "bob" value "red" ]
+  node [ id 3 label "cat" value "blue" ]
+  node [ id 4 label "dan" value "green" ]
+  node [ id 5 label "eve" value "red" ]
+  node [ id 6 label "fay" ]
+  edge [ source 1 target 2 ] edge [ source 2 target 1 ] edge [ source 1 target 2 ]
+  edge [ source 2 target 3 ] edge [ source 3 target 3 ] edge [ source 5 target 6 ]
+]
+"""
+
+
+@pytest.fixture
+def read(save):
+    def run(edges, labels=LABELS, **options):
+        labels = save(labels, "labels.txt")
+        return olframe.read_recording(save(edges, "edges.txt"), "node-labels", labels=labels, **options)
+
+    return run
+
+
+def weights(recording):
+    names = recording.names
+    return {(names[u], names[v]): w for (u, v), w in recording.game.graph.todok().items() if u < v}
+
+
+def signs(recording):
+    return {
+        recording.names[v]: paid for (v,), (_, paid) in zip(recording.items, recording.payoffs, strict=True)
+    }
+
+
+def test_an_untidy_edge_list(read):
+    recording = read(EDGES)
+    assert recording.names == ["ann", "bob", "cat", "dan", "eve", "fay"]
+    assert weights(recording) == {("ann", "bob"): 1, ("bob", "cat"): 1, ("eve", "fay"): 1}
+    assert signs(recording) == {"ann": 1, "bob": 1, "cat": -1, "dan": -1, "eve": 1}
+    notes = " ".join(recording.notes)
+    for said in ("the largest, 'red'", "2 duplicate edges", "1 loop", "edge: 1 vertex", "asked: 1 vertex"):
+        assert said in notes
+
+
+@pytest.mark.parametrize(
+    ("edges", "labels"),
+    [
+        ("source,target\n" + EDGES.replace(" ", ","), "node,label\n" + LABELS.replace(" ", ",")),
+        ("# FromNodeId\tToNodeId\n" + EDGES.replace(" ", "\t"), "person;colour\n" + LABELS.replace(" ", ";")),
+        ("".join(reversed(EDGES.splitlines(keepends=True))), LABELS + "fay NA\nann Red\n"),
+        (EDGES.replace("\n", " {}\n"), LABELS + "fay\n"),
+        (
+            "# a comment\n" + EDGES.replace(" ", " \t ") + "# another\n",
+            "\ufeff" + LABELS.replace("\n", "\r\n"),
+        ),
+    ],
+)
+def test_every_form_of_edge_list_is_the_same_game(read, edges, labels):
+    assert read(edges, labels).fingerprint == read(EDGES).fingerprint
+
+
+def test_gml_graphml_and_networkx_are_the_same_game(read, save, tmp_path):
+    graph = nx.MultiDiGraph(line.split() for line in EDGES.splitlines())
+    graph.add_node("dan")
+    classes = dict(line.split() for line in LABELS.splitlines())
+    ordered = nx.MultiDiGraph()
+    ordered.add_nodes_from((name, {"colour": colour}) for name, colour in classes.items())
+    ordered.add_edges_from(graph.edges())
+    nx.write_graphml(ordered, tmp_path / "g.graphml")
+    nx.write_gml(ordered, tmp_path / "g.gml.gz")
+    sources = [
+        (save(GML, "g.GML"), "value"),
+        (save(GML, "g.GML"), None),
+        (save(GML, "g.GML"), save(LABELS, "names.txt")),
+        (tmp_path / "g.graphml", "Colour"),
+        (tmp_path / "g.gml.gz", "colour"),
+        (ordered, "colour"),
+        (graph, classes),
+    ]
+    for source, labels in sources:
+        assert (
+            olframe.read_recording(source, "node-labels", labels=labels).fingerprint
+            == read(EDGES).fingerprint
+        )
+
+
+def test_a_label_file_may_use_a_gml_files_ids(save):
+    recording = olframe.read_recording(save(GML, "g.gml"), "node-labels", labels=save("1 0\n3 1\n"))
+    assert signs(recording) == {"1": -1, "3": 1}
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        "ann bob 2\nbob ann 0.5\nbob cat 1\n",
+        "ann bob 2\nbob cat\nbob cat\n",
+        "weight;to;from\n2,0;ann;bob\n1;bob;cat\n",
+        "ann bob {'weight': 2}\nbob cat {}\n",
+        "3 2\nann bob 2\nbob cat 1\n",
+    ],
+)
+def test_weights(read, edges):
+    assert weights(read(edges)) == {("ann", "bob"): 2, ("bob", "cat"): 1}
+
+
+def test_weights_in_gml(save):
+    text = GML.replace("source 2 target 3", "source 2 target 3 value 2.5")
+    assert weights(olframe.read_recording(save(text, "g.gml"), "node-labels"))["bob", "cat"] == 2.5
+
+
+def test_the_user_names_the_class_and_the_budget(read):
+    recording = read(EDGES, positive="Blue", budget=2)
+    assert [name for name, sign in signs(recording).items() if sign > 0] == ["cat"]
+    assert recording.game.budget == 2
+
+
+def test_signs_keep_their_meaning_and_numbers_their_order(read):
+    recording = read("10 2\n2 1\n", "10 -1\n2 +1\n1 -1.0\n")
+    assert recording.names == ["1", "2", "10"]
+    assert signs(recording) == {"10": -1, "2": 1, "1": -1}
+
+
+@pytest.mark.parametrize(
+    ("edges", "labels", "options", "message"),
+    [
+        (EDGES, LABELS + "bob blue\n", {}, "line 6: 'bob' .* another class"),
+        ("ann bob 1\nbob cat -2\n", LABELS, {}, "line 2: '-2' .* not a weight"),
+        (EDGES + "ann\n", LABELS, {}, "line 7: 'ann' has 1 cell"),
+        (EDGES, "1 red\n2 blue\n", {}, "no labelled vertex is in the graph"),
+        (EDGES, "red\nblue\n", {}, "a vertex and its class"),
+        (EDGES, LABELS, {"positive": "rde"}, "valid choices: blue, green, red"),
+        (EDGES, LABELS, {"time": 3}, "time does not apply to the game node-labels"),
+    ],
+)
+def test_faults(read, edges, labels, options, message):
+    with pytest.raises(olframe.InputError, match=message):
+        read(edges, labels, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "labels", "message"),
+    [
+        (GML, "g.gml", "party", "'party' is no file and no attribute.*'label', 'value'"),
+        (GML[:-20], "g.gml", "value", "not valid GML"),
+        (GML.replace("target 6", "target 9"), "g.gml", "value", "not valid GML.* 9"),
+        ("<graphml><graph>", "g.graphml", "value", "not valid GraphML"),
+        (EDGES, "g.txt", None, "needs --labels FILE"),
+    ],
+)
+def test_faults_in_graph_files(save, text, name, labels, message):
+    with pytest.raises(olframe.InputError, match=message):
+        olframe.read_recording(save(text, name), "node-labels", labels=labels)
