@@ -55,3 +55,9 @@ def stamp(model: Any, item: Any, time: float) -> None:
     item.time, item.dated = (time if math.isfinite(time) else model.latest), model.dated
     item.round = model.rounds
     item.games = min(item.games + 1, 2**31)
+
+
+@compiled
+def absences(models: Any, items: Any, time: float, gaps: Any) -> None:
+    for i in range(len(items)):
+        gaps[i] = away(models[0], items[i], time)

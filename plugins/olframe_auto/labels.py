@@ -1,21 +1,58 @@
-"""The proposer for local games: a labeling kept by local search, beside each query's own record."""
+"""The proposer for local games: follow the leader, with the leader found by mean field."""
 
 from __future__ import annotations
+
+import math
+from operator import index
 
 import numpy as np
 
 import olframe
+from olframe_auto import saved
+
+_SHARPNESS = 3.0
+_SEED = 0.1  # random first credits, as a share of one round's: they break the symmetry between labels
 
 
 class Labels:
+    """Credits each label of an item with what it would have earned, given beliefs about the other items.
+
+    It plays each item's leading label. An item's beliefs are the softmax of its credits.
+    """
+
     def __init__(self, game: olframe.Game, rng: np.random.Generator) -> None:
-        self._game = game
-        self._totals: dict[olframe.Items, olframe.Floats] = {}
+        olframe.require_memory(8 * game.n * game.k, f"auto with {game.n:,} items of {game.k:,} labels")
+        self._shape = game.shape
+        self._credits = rng.random((game.n, game.k)) * _SEED * game.k / math.prod(game.shape)
+
+    def _rows(self, items: olframe.Items) -> list[int]:
+        rows, n, r = [index(item) for item in items], len(self._credits), len(self._shape)
+        if not (len(rows) == len(set(rows)) == r and min(rows) >= 0 and max(rows) < n):
+            raise olframe.InputError(f"a query is {r} distinct items from 0 to {n - 1}; got {items}")
+        return rows
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
-        totals = self._totals.get(tuple(items), np.zeros(self._game.shape))
-        leaders = totals == totals.max()
-        return leaders / leaders.sum()
+        leading = np.zeros(self._shape)
+        leading[*self._credits[self._rows(items)].argmax(axis=1)] = 1
+        return leading
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
-        self._totals[tuple(items)] = self._totals.get(tuple(items), 0) + payoff
+        rows = self._rows(items)
+        if payoff.shape != self._shape or not np.abs(payoff).max() <= 1:
+            raise olframe.InputError(f"payoffs must be within [-1, 1] and of shape {self._shape}")
+        credits = self._credits[rows]
+        beliefs = np.exp(_SHARPNESS * (credits - credits.max(axis=1, keepdims=True)))
+        beliefs /= beliefs.sum(axis=1, keepdims=True)
+        for place in reversed(range(len(rows))):  # the axes after ``place`` are already averaged away
+            earned = payoff
+            for belief in beliefs[:place]:
+                earned = belief @ earned.reshape(len(belief), -1)
+            self._credits[rows[place]] += earned
+            payoff = payoff @ beliefs[place]
+
+    def state(self) -> olframe.State:
+        return {"credits": self._credits.copy()}
+
+    def restore(self, state: olframe.State) -> None:
+        n, k = self._credits.shape
+        self._credits = saved.records(state, np.dtype([("credits", np.float64, (k,))]), n, n)["credits"]

@@ -59,4 +59,4 @@ def _proposer(game: olframe.Game, rng: np.random.Generator) -> olframe.Learner:
         return Signs(game)
     from olframe_auto.labels import Labels
 
-    return Labels(game, rng)
+    return olframe.as_local(Labels)(game, rng)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import pairs, saved
+from olframe_auto import clock, pairs, saved
 
 _ROWS_AT_ONCE = 1 << 16
 _FIRST, _SECOND, _EVEN = np.array([1.0, 0.0]), np.array([0.0, 1.0]), np.array([0.5, 0.5])
@@ -138,6 +138,15 @@ class Pairwise:
     def _held(self) -> NDArray[np.void]:
         """The items up to the last that has played."""
         return self._items[: self._model["extent"][0]]
+
+    def _absences(self) -> olframe.Floats:
+        """The typical gaps for which each item has been away, at the time observed or else the latest."""
+        model, time = self._model[0], self._time
+        if not math.isfinite(time) and model["dated"]:
+            time = float(model["latest"])
+        gaps = np.empty(len(self._held))
+        clock.absences(self._model, self._held, time, gaps)
+        return gaps
 
     def _for_every_item(self, held: olframe.Floats, newcomer: float) -> olframe.Floats:
         return np.concatenate([held, np.full(self._n - len(held), newcomer)])

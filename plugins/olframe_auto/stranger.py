@@ -13,7 +13,7 @@ _SUM_TOLERANCE = 1e-6
 
 
 class Stranger:
-    """Answers as ``learner`` does, or None where that is no distribution. It has the same optional methods."""
+    """Answers as ``learner`` does, or None if that is no distribution; has the same optional methods."""
 
     def __init__(self, learner: Any, game: olframe.Game) -> None:
         self._learner, self._shape = learner, game.shape

@@ -260,10 +260,3 @@ def play(models: Any, items: Any, slots: Any, scratches: Any, rows: Any) -> None
         row = rows[at]
         row.log_odds = look(models, items, slots, scratches, row.first, row.second, row.neutral, row.time)
         learn(models, items, slots, scratches, row.sign, row.margin)
-
-
-@compiled
-def doubts(models: Any, items: Any, time: float, variances: Any) -> None:
-    """The variance of each player's skill in the filter that rankings come from."""
-    for i in range(len(items)):
-        variances[i] = _doubt(items[i], RESULTS, away(models[0], items[i], time))

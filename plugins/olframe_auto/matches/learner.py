@@ -32,9 +32,6 @@ class Matches(Pairwise):
         return self._for_every_item(strengths, 0.0)
 
     def uncertainties(self) -> olframe.Floats:
-        model, time = self._model[0], self._time
-        if not math.isfinite(time) and model["dated"]:
-            time = float(model["latest"])
-        variances = np.empty(len(self._held))
-        kernels.doubts(self._model, self._held, time, variances)
-        return np.sqrt(self._for_every_item(variances, kernels.PRIOR[kernels.RESULTS]))
+        f = kernels.RESULTS
+        known = self._held["known"][:, f] / (1 + kernels.DRIFT[f] * self._absences())
+        return np.sqrt(kernels.PRIOR[f] * (1 - self._for_every_item(known, 0.0)))
