@@ -1,8 +1,7 @@
 """``lifted``: games with r > 2, reduced to pairs."""
 
 import olframe
-
-from .lifted import Lifted
+from olframe_lifted.lifted import Lifted
 
 
 @olframe.hookimpl

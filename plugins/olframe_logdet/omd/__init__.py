@@ -21,10 +21,10 @@ def logdet_omd(
         advice = "use lifted, which reduces them to pairs" if game.r > 2 else "lifted plays r > 2"
         raise olframe.Unsupported(f"logdet-omd plays pairs, and these queries have r = {game.r}; {advice}")
     if game.kind == "local":
-        from .tables import Tables
+        from olframe_logdet.omd.tables import Tables
 
         return Tables(game, eta)
-    from .pairs import BY_KIND
+    from olframe_logdet.omd.pairs import BY_KIND
 
     if game.kind in BY_KIND:
         return BY_KIND[game.kind](game, eta)

@@ -2,7 +2,7 @@
 
 import math
 
-from .sigma_kernels import Array, inner, summing
+from olframe_logdet.omd.sigma_kernels import Array, inner, summing
 
 
 @summing

@@ -8,9 +8,8 @@ import operator
 import numpy as np
 
 import olframe
+from olframe_logdet.omd.sigma import Sigma
 from olframe_logdet.steps import Steps
-
-from .sigma import Sigma
 
 
 class Descent(abc.ABC):

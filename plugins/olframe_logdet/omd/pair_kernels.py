@@ -7,7 +7,7 @@ the *lean* is z's coordinate along it, and is held within [``low``, ``high``].
 import math
 from typing import Any
 
-from .sigma_kernels import Array, apply, entry, inner, lean, read_two, unfused
+from olframe_logdet.omd.sigma_kernels import Array, apply, entry, inner, lean, read_two, unfused
 
 
 @inner

@@ -8,11 +8,10 @@ import numpy as np
 from numpy import empty, ndarray
 
 import olframe
-
-from .descent import Descent
-from .pair_kernels import learn, play, play_and_learn
-from .sigma import Sigma
-from .sigma_kernels import bind
+from olframe_logdet.omd.descent import Descent
+from olframe_logdet.omd.pair_kernels import learn, play, play_and_learn
+from olframe_logdet.omd.sigma import Sigma
+from olframe_logdet.omd.sigma_kernels import bind
 
 _CHUNK = 8192
 _LONGEST_SUM = 100_000

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from .dense_kernels import dot, factor, invert, multiply, solve
-from .sigma_kernels import Array, inner, spliced
+from olframe_logdet.omd.dense_kernels import dot, factor, invert, multiply, solve
+from olframe_logdet.omd.sigma_kernels import Array, inner, spliced
 
 # Planes of the work arrays.
 B, J, W, CHANGE, PRODUCT = range(5)

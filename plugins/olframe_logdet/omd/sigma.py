@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
-from .sigma_kernels import PANEL, Array, place, read_two
+from olframe_logdet.omd.sigma_kernels import PANEL, Array, place, read_two
 
 SMALL = {"f": PANEL, "c": PANEL // 2}
 """Up to this side, real or complex, each change is applied at once."""

@@ -2,9 +2,9 @@
 
 import math
 
-from .dense_kernels import invert, multiply
-from .projection_kernels import CHANGE, PRODUCT, B, J, P, project, set_block
-from .sigma_kernels import Array, apply, entry, inner, lean, read_two
+from olframe_logdet.omd.dense_kernels import invert, multiply
+from olframe_logdet.omd.projection_kernels import CHANGE, PRODUCT, B, J, P, project, set_block
+from olframe_logdet.omd.sigma_kernels import Array, apply, entry, inner, lean, read_two
 
 
 @inner

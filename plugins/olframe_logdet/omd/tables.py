@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 import olframe
-
-from .descent import Descent
-from .projection_kernels import P, work_arrays
-from .sigma import Sigma
-from .table_kernels import in_range, learn, play
+from olframe_logdet.omd.descent import Descent
+from olframe_logdet.omd.projection_kernels import P, work_arrays
+from olframe_logdet.omd.sigma import Sigma
+from olframe_logdet.omd.table_kernels import in_range, learn, play
 
 
 class Tables(Descent):
