@@ -137,7 +137,7 @@ class Harmonic(VertexLearner):
         value = field.value(self._places[vertex]) if field else 0.0
         return float(np.sign(value if abs(value) > _TIE else self._majority))
 
-    def _learn(self, vertex: int, label: int) -> None:
+    def _learn(self, vertex: int, label: int, payoff: olframe.Floats) -> None:
         self._majority += label
         component, place = self._components[vertex], self._places[vertex]
         start, stop = self._starts[component : component + 2]

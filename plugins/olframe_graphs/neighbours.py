@@ -5,6 +5,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+import olframe
 from olframe_graphs.vertices import VertexLearner
 
 
@@ -26,7 +27,7 @@ class Neighbours(VertexLearner):
         vote, weight = neighbours_vote(self._adjacency, self._labels, vertex)
         return float(np.sign(vote if abs(vote) > 1e-12 * weight else self._majority))
 
-    def _learn(self, vertex: int, label: int) -> None:
+    def _learn(self, vertex: int, label: int, payoff: olframe.Floats) -> None:
         self._majority += label
 
 

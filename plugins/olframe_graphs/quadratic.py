@@ -67,7 +67,7 @@ class RelQuadratic(VertexLearner):
     def _mean(self, vertex: int) -> float:
         return clip(self._score(vertex))
 
-    def _learn(self, vertex: int, label: int) -> None:
+    def _learn(self, vertex: int, label: int, payoff: olframe.Floats) -> None:
         row = self._groups[vertex]
         # A label guessed with certainty must stay out of g: the clipped q earned less than its score.
         if not label or label * self._score(vertex) >= 1:

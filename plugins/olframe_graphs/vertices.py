@@ -43,7 +43,7 @@ class VertexLearner(abc.ABC):
     def _mean(self, vertex: int) -> float: ...
 
     @abc.abstractmethod
-    def _learn(self, vertex: int, label: int) -> None:
+    def _learn(self, vertex: int, label: int, payoff: olframe.Floats) -> None:
         """``label`` is 0 after a tie."""
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
@@ -56,7 +56,7 @@ class VertexLearner(abc.ABC):
         label, stake = (plus > minus) - (plus < minus), abs(plus - minus)
         if label and stake != self._stake:
             self._stakes_differ, self._stake = self._stake > 0, stake
-        self._learn(vertex, label)
+        self._learn(vertex, label, payoff)
         self._asked[vertex], self._labels[vertex] = 1, label
 
     def _vertex(self, items: olframe.Items) -> int:

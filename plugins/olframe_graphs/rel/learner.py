@@ -109,7 +109,7 @@ class Rel(VertexLearner):
     def _mean(self, vertex: int) -> float:
         return clip(self._relaxation.mean(vertex))
 
-    def _learn(self, vertex: int, label: int) -> None:
+    def _learn(self, vertex: int, label: int, payoff: olframe.Floats) -> None:
         self._relaxation.reveal(vertex, label)
 
     def mistake_bound(self) -> float:

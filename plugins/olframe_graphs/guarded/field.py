@@ -1,0 +1,104 @@
+"""Label propagation that trusts no label fully, kept up to date at a fixed cost per round.
+
+The field h minimises Σ w_uv(h_u - h_v)² + leak·Σ degree_u·h_u² + κ·Σ (h_u - y_u)² over the labelled u, with
+κ the mean degree. A second field, the mass, does the same with every label 1, so h - μ·mass is the field of
+the labels less their mean μ. Each round relaxes the vertices that are most out of date, until a fixed number
+of edges has been visited: the fields are approximate where labels are scarce.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+import olframe
+
+Singles = NDArray[np.float32]
+Indices = NDArray[np.int32]
+
+_LEAK = 0.01
+_EDGES_PER_ROUND = 500
+_OVERRELAXATION = 1.7
+_FAINT = 0.02
+"""A mass that counts as no evidence."""
+_QUEUED = -1e30
+
+# A vertex's row is half a cache line. Its settled value is pull / stiffness, and it last told its neighbours
+# ``told``; ``stale`` adds up the changes that it has heard of since.
+_PULL, _MASS_PULL, _TOLD, _MASS_TOLD, _STIFFNESS, _STALE, _VOTES, _VOTERS = range(8)
+_HEAD, _TAIL, _CREDIT, _TOLERANCE, _TRUST = range(5)
+
+
+def new_field(degrees: olframe.Floats) -> tuple[Singles, Indices, olframe.Floats]:
+    """The vertices' rows, the ring of those waiting to be relaxed, and the state of the schedule."""
+    rows = np.zeros((len(degrees), 8), dtype=np.float32)
+    rows[:, _STIFFNESS] = (1 + _LEAK) * degrees
+    return rows, np.zeros(len(degrees) + 2, dtype=np.int32), np.array([0, 0, 0, 0.01, degrees.mean()])
+
+
+@olframe.kernel(fastmath=True)
+def read(
+    starts: olframe.Ints, heads: Indices, weights: Singles, rows: Singles, vertex: int, mean: float
+) -> tuple[float, float, float, float]:
+    """Evidence for +1, beyond ``mean``: the field, the field per mass, and the votes one and two steps away."""
+    field = mass = votes = voters = 0.0
+    for edge in range(starts[vertex], starts[vertex + 1]):
+        u = heads[edge]
+        share = weights[edge] / rows[u, _STIFFNESS]
+        field += share * rows[u, _PULL]
+        mass += share * rows[u, _MASS_PULL]
+        votes += share * rows[u, _VOTES]
+        voters += share * rows[u, _VOTERS]
+    stiffness = rows[vertex, _STIFFNESS]
+    field, mass = (field - mean * mass) / stiffness, abs(mass) / stiffness
+    near = (rows[vertex, _VOTES] - mean * rows[vertex, _VOTERS]) / (rows[vertex, _VOTERS] + 1)
+    return field, max(-2.0, min(2.0, field / (mass + _FAINT))), near, (votes - mean * voters) / (voters + 0.3)
+
+
+@olframe.kernel(fastmath=True)
+def spread(
+    starts: olframe.Ints,
+    heads: Indices,
+    weights: Singles,
+    rows: Singles,
+    ring: Indices,
+    schedule: olframe.Floats,
+    vertex: int,
+    label: int,
+) -> None:
+    """Add a label, and relax vertices first come, first served, while the round's credit lasts."""
+    for edge in range(starts[vertex], starts[vertex + 1]):
+        rows[heads[edge], _VOTES] += weights[edge] * label
+        rows[heads[edge], _VOTERS] += weights[edge]
+    rows[vertex, _PULL] += schedule[_TRUST] * label
+    rows[vertex, _MASS_PULL] += schedule[_TRUST]
+    rows[vertex, _STIFFNESS] += schedule[_TRUST]
+
+    head, tail, tolerance = int(schedule[_HEAD]), int(schedule[_TAIL]), np.float32(schedule[_TOLERANCE])
+    credit = min(schedule[_CREDIT] + _EDGES_PER_ROUND, 4 * _EDGES_PER_ROUND)
+    u, step = vertex, np.float32(1)
+    while True:
+        change = step * (rows[u, _PULL] / rows[u, _STIFFNESS] - rows[u, _TOLD])
+        mass_change = step * (rows[u, _MASS_PULL] / rows[u, _STIFFNESS] - rows[u, _MASS_TOLD])
+        rows[u, _TOLD] += change
+        rows[u, _MASS_TOLD] += mass_change
+        size = max(abs(change), abs(mass_change))
+        for edge in range(starts[u], starts[u + 1]):
+            v, weight = np.uint32(heads[edge]), weights[edge]
+            rows[v, _PULL] += weight * change
+            rows[v, _MASS_PULL] += weight * mass_change
+            stale = rows[v, _STALE] + weight * size
+            due = stale > tolerance * (abs(rows[v, _MASS_PULL]) + np.float32(_FAINT) * rows[v, _STIFFNESS])
+            # No branch on ``due``, so that the processor fetches many rows at once.
+            rows[v, _STALE] = stale + due * np.float32(_QUEUED)
+            ring[tail] = v
+            tail += due
+            tail = tail if tail < len(ring) else 0
+        credit -= starts[u + 1] - starts[u] + 3
+        if head == tail or credit < 0:
+            break
+        u, step = ring[head], np.float32(_OVERRELAXATION)
+        head = head + 1 if head + 1 < len(ring) else 0
+        rows[u, _STALE] = 0
+    schedule[_HEAD], schedule[_TAIL], schedule[_CREDIT] = head, tail, credit
+    schedule[_TOLERANCE] = max(0.9 * tolerance, 0.003) if head == tail else min(1.1 * tolerance, 0.5)
