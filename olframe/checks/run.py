@@ -129,7 +129,7 @@ class _Examination:
         ]
         blocked = any(outcome.status == "skipped" for outcome in outcomes)
         shown = (*blockers, *outcomes) if blocked else tuple(outcomes)
-        return Verdict(str(self._spec), self._role, tuple(map(str, self._trials)), shown)
+        return Verdict(str(self._typed), self._role, tuple(map(str, self._trials)), shown)
 
     def _outcome(self, name: str) -> Outcome:
         if name not in self._outcomes:

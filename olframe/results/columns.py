@@ -4,9 +4,12 @@ from collections.abc import Iterable, Sequence
 
 
 class Columns:
-    """Figures align right. An untitled column continues the one before it, whose title may reach over it."""
+    """Figures align right. An untitled column continues the one before it, whose title may reach over it.
 
-    def __init__(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    ``stacked`` puts a title that is wider than its figures on two lines.
+    """
+
+    def __init__(self, titles: Sequence[str], rows: Sequence[Sequence[str]], stacked: bool) -> None:
         self._titles = titles if rows else ()
         self._widths = [max(len(row[at]) for row in rows) for at in range(len(self._titles))]
         self._headings = []
@@ -14,7 +17,9 @@ class Columns:
             continued = at + 1 < len(titles) and not titles[at + 1] and self._widths[at + 1]
             reach = 1 + self._widths[at + 1] if continued else 0
             above, _, below = (
-                title.rpartition(" ") if len(title) > self._widths[at] + reach else ("", "", title)
+                title.rpartition(" ")
+                if stacked and len(title) > self._widths[at] + reach
+                else ("", "", title)
             )
             self._headings.append((above, below))
             self._widths[at] = max(self._widths[at], len(above) - reach, len(below) - reach)

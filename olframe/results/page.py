@@ -1,7 +1,7 @@
 """Styled lines that fit the width and the encoding of a terminal or a pipe, with nothing cut off."""
 
 import re
-import textwrap
+from collections.abc import Iterator
 
 from rich.cells import cell_len, chop_cells
 from rich.console import ConsoleOptions
@@ -12,9 +12,15 @@ from olframe.text import printable
 
 BOLD, DIM, GOOD, BAD = Style(bold=True), Style(dim=True), Style(color="green"), Style(color="red")
 BARS = "▁▂▃▄▅▆▇█"
-_SIGNS = {"±": "+-", "µ": "u", "–": "-", "─": "-", "×": "x"}
+_SIGNS = {"±": "+-", "µ": "u", "–": "-", "─": "-", "×": "x", "≤": "<=", "≥": ">=", "√": "sqrt", "∅": "{}"}
 _ASCII = str.maketrans(_SIGNS | dict(zip(BARS, "__..--^^", strict=True)))
 _SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
+
+
+def _pieces(text: str, room: int) -> Iterator[str]:
+    for word in re.findall(r" *[^ ]+ *", text):
+        for part in [word] if cell_len(word.rstrip()) <= room else re.split(r"(?<=,)(?=[^ ])", word):
+            yield from [part] if cell_len(part.rstrip()) <= room else chop_cells(part, room)
 
 
 class Page:
@@ -45,21 +51,16 @@ class Page:
             self.line()
 
     def paragraph(self, text: str, style: Style | None = None, indent: int = 0, hanging: int = 2) -> None:
-        """Wrap at spaces, and fold a word that is too long."""
-        text, room = self.theirs(self.ours(text)), max(2, self.width - indent - hanging)
-        if cell_len(text) <= room + hanging:
-            self.line((" " * indent + text, style))
-            return
-        wrapped = textwrap.wrap(
-            " " * indent + text,
-            self.width,
-            subsequent_indent=" " * (self.width - room),
-            break_on_hyphens=False,
-        )
-        for line in wrapped:
-            # textwrap counts characters, some of which take two cells.
-            for part in chop_cells(line, self.width) if cell_len(line) > self.width else [line]:
-                self.line((part, style))
+        """Wrap at spaces. A word too long for a line breaks after its commas or, failing that, anywhere."""
+        text, margin = self.theirs(self.ours(text)), " " * (indent + hanging)
+        line = " " * indent
+        fits = cell_len(line + text) <= self.width
+        for piece in [text] if fits else _pieces(text, max(2, self.width - len(margin))):
+            if line.strip() and cell_len(line + piece.rstrip()) > self.width:
+                self.line((line, style))
+                line = margin
+            line += piece
+        self.line((line, style))
 
     def command(self, command: str, indent: int) -> None:
         """A long command is continued with backslashes, so that it still runs when it is pasted."""

@@ -159,6 +159,8 @@ class Results(Sequence[Match]):
         from olframe.results import plotting
         from olframe.results.charts import Charts
 
+        if path in typing.get_args(ChartKind):
+            raise InputError(f"the first argument is a file to write; did you mean kind={path!r}?")
         found = sections(self)
         charts_of = getattr(Charts(found), _choice("kind", kind, ChartKind))
         charts = [chart for section in found for chart in charts_of(section)]

@@ -45,6 +45,19 @@ class render:
         yield from page.segments
 
 
+class paragraphs:
+    """A rich renderable: each text wrapped to the output's width, and kept as text."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = tuple(texts)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        page = Page(options)
+        for text in self._texts:
+            page.paragraph(text, hanging=0)
+        yield from page.segments
+
+
 def _sparklines(block: Block) -> list[str]:
     """Each row's regret over the rounds, on one scale for the block."""
     curves = [[middle(at.regret) for at in row.cell.curve] if row.cell else [] for row in block.rows]
@@ -65,9 +78,12 @@ class _Sheet(Page):
         self.gap()
         rows = [row for block in table.blocks for row in block.rows]
         curves = [_sparklines(block) for block in table.blocks]
-        columns = Columns(table.columns, [list(map(self.ours, row.figures)) for row in rows if row.figures])
-        room = self.width - columns.width
+        figures = [list(map(self.ours, row.figures)) for row in rows if row.figures]
         longest = max((2 + cell_len(self.theirs(row.name)) for row in rows), default=0)
+        columns = Columns(table.columns, figures, stacked=False)
+        if max(longest, _NARROWEST_NAME) + columns.width + 2 + _CURVE_WIDTH > self.width:
+            columns = Columns(table.columns, figures, stacked=True)
+        room = self.width - columns.width
         curved = any(map(any, curves)) and room - 2 - _CURVE_WIDTH >= min(longest, _NARROWEST_NAME)
         curve_width = 2 + _CURVE_WIDTH if curved else 0
         name_width = min(max(longest, _NARROWEST_NAME), room - curve_width)
