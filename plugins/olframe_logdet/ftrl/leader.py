@@ -1,12 +1,7 @@
 """Algorithm 1's rounds: the sum of the payoffs, the items held, and the certificate."""
 
-from __future__ import annotations
-
-import contextlib
 import math
 import operator
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,11 +10,10 @@ from olframe import Floats, Game, Items
 from olframe_logdet.ftrl.methods import Method
 from olframe_logdet.ftrl.regularisers import Regulariser
 
-if TYPE_CHECKING:
-    from olframe_logdet.ftrl.solver import Solver
-
 GROWTH = 1.2
 """The items held grow by this factor, since each growth starts the solver afresh."""
+
+_LIMIT = 1 + 1e-9  # a reduction's sums may round past 1
 
 
 class Leader:
@@ -37,35 +31,38 @@ class Leader:
         self._game, self._regulariser = game, regulariser
         self._steps = regulariser.steps(game, eta)
         self._method = Method(game, regulariser, solver, tolerance, max_side)
+        self._solver = self._method.start(self._method.first_held)
         self._slots: dict[int, int] = {}
-        self._solver: Solver = self._method.start(self._method.first_held)
         self._gains = np.zeros((self._solver.feasible.size,) * 2)
-        self._played, self._eta = 0, self._steps.at(1)
-        self._eta_until = self._steps.holds_until(1)
-        self._lead = 0.0
-        """The payoff that the learner earned, less the part that every Y earns."""
+        self._played, self._eta, self._eta_until = 0, self._steps.at(1), self._steps.holds_until(1)
+        self._earned = 0.0
+        """The learner's payoff, less the constant that every Y earns."""
         self._solution: Floats | None = None
         self._certificate: float | None = 0.0
+        self._asked: tuple[Items, int, int, Floats] | None = None
+        """This round's items, their places, and the prediction."""
+        if solver == "native":  # a cold solve and a warm one, so that no round waits for a kernel to load
+            self._solve()
+            self._solve()
 
     def predict(self, items: Items) -> Floats:
-        i, j = self._ready(items)
-        return self._solver.feasible.block(self._solved(), i, j)
+        return self._ask(items)[3].copy()
 
     def update(self, items: Items, payoff: Floats) -> None:
-        payoff = np.asarray(payoff, dtype=np.float64)
+        payoff = np.asarray(payoff, np.float64)
         values = payoff.ravel().tolist()
-        if payoff.shape != self._game.shape or not all(-1 - 1e-9 <= value <= 1 + 1e-9 for value in values):
+        low, high = min(values, default=0), max(values, default=0)
+        if payoff.shape != self._game.shape or low < -_LIMIT or high > _LIMIT or math.isnan(sum(values)):
             raise olframe.InputError(
                 f"a payoff has the shape {self._game.shape} and lies within [-1, 1]; got {payoff.tolist()}"
             )
-        i, j = self._ready(items)
-        if min(values) < max(values):
-            feasible = self._solver.feasible
-            earned = float(np.vdot(feasible.block(self._solved(), i, j), payoff))
-            self._lead += earned - feasible.add(self._gains, i, j, payoff)
+        asked = self._asked
+        _, i, j, played = asked if asked and asked[0] is items and type(items) is tuple else self._ask(items)
+        if low < high:
+            self._earned += self._solver.feasible.add(self._gains, self._eta, i, j, payoff, played)
             self._solution = None
         self._played += 1
-        self._certificate = None
+        self._certificate = self._asked = None
 
     def bound(self) -> float | None:
         """The theorem's bound for exact play, given only while the certificate confirms it for this play."""
@@ -74,22 +71,20 @@ class Leader:
         return bound if math.isfinite(bound) else None
 
     def certificate(self) -> float:
-        """(ceiling on the optimum - R at a labeling)/η - payoff earned, and at most 2 a round."""
+        """(a ceiling on the optimum - R at a labeling)/η - the payoff earned, and at most 2 a round."""
         if self._certificate is None:
-            self._solved()
+            if self._solution is None:
+                self._solve()
             feasible = self._solver.feasible
             zero, top = self._regulariser.value(np.array([0.0, feasible.trace])).tolist()
-            least = top + (feasible.side - 1) * zero
-            with self._blame():
-                best = feasible.weight * (self._solver.ceiling(self._eta * self._gains) - least) / self._eta
-                certificate, bound = (
-                    min(best - self._lead, 2.0 * self._played),
-                    self._steps.bound(self._played),
+            floor = top + (feasible.side - 1) * zero
+            best = feasible.weight * (self._solver.ceiling(self._gains) - floor) / self._eta
+            certificate = min(best - self._earned, 2.0 * self._played)
+            bound = self._steps.bound(self._played)
+            if not certificate <= bound:
+                raise self._failure(
+                    f"its answers certify a regret of {certificate:g}, above the bound {bound:g}"
                 )
-                if not certificate <= bound:
-                    raise olframe.SolverError(
-                        f"its answers certify a regret of {certificate:.6g}, above the bound of {bound:.6g}"
-                    )
             self._certificate = certificate
         return self._certificate
 
@@ -102,48 +97,52 @@ class Leader:
             "items": len(self._slots),
         }
 
-    def _ready(self, items: Items) -> tuple[int, int]:
-        """Take up this round's step, and return the items' places."""
+    def _ask(self, items: Items) -> tuple[Items, int, int, Floats]:
         if self._played >= self._eta_until:
-            self.certificate()  # the rounds played are judged at the step that played them
-            self._eta = self._steps.at(self._played + 1)
-            self._eta_until, self._solution = self._steps.holds_until(self._played + 1), None
+            self._lower_step()
+        slots = self._slots
+        try:
+            first, second = items
+            i, j = slots[first], slots[second]
+        except (KeyError, TypeError, ValueError):
+            i = j = -1
+        if i == j:
+            i, j = self._admit(items)
+        solution = self._solve() if self._solution is None else self._solution
+        self._asked = items, i, j, self._solver.feasible.block(solution, i, j)
+        return self._asked
+
+    def _lower_step(self) -> None:
+        self.certificate()  # the rounds played are judged at the step that played them
+        eta = self._steps.at(self._played + 1)
+        self._gains *= eta / self._eta
+        self._eta, self._eta_until, self._solution = eta, self._steps.holds_until(self._played + 1), None
+
+    def _admit(self, items: Items) -> tuple[int, int]:
+        """Check a query that has a new item, and make room for it."""
+        n, slots, held = self._game.n, self._slots, self._solver.feasible.held
         try:
             first, second = map(operator.index, items)
         except (TypeError, ValueError):
             first = second = -1
-        if first == second or not (0 <= first < self._game.n and 0 <= second < self._game.n):
-            raise olframe.InputError(
-                f"a query is 2 distinct items from 0 to {self._game.n - 1}; got {items!r}"
-            )
-        slots = self._slots
-        if first not in slots or second not in slots:
-            self._hold(len(slots) + (first not in slots) + (second not in slots))
-        return slots.setdefault(first, len(slots)), slots.setdefault(second, len(slots))
-
-    def _hold(self, count: int) -> None:
-        held = self._solver.feasible.held
-        if count > held:
-            self._solver = self._method.start(
-                max(count, min(math.ceil(GROWTH * held), self._method.most_held))
-            )
+        if first == second or not (0 <= first < n and 0 <= second < n):
+            raise olframe.InputError(f"a query is 2 distinct items from 0 to {n - 1}; got {items!r}")
+        needed = len(slots) + (first not in slots) + (second not in slots)
+        if needed > held:
+            planned = self._method.most_held if needed <= self._method.most_held else n
+            self._solver = self._method.start(max(needed, min(math.ceil(GROWTH * held), planned)))
             self._gains = np.pad(self._gains, (0, self._solver.feasible.size - len(self._gains)))
             self._solution = None
+        return slots.setdefault(first, len(slots)), slots.setdefault(second, len(slots))
 
-    def _solved(self) -> Floats:
-        if self._solution is None:
-            try:
-                self._solution = self._solver.solve(self._eta * self._gains)
-            except olframe.SolverError:
-                with self._blame():
-                    raise
+    def _solve(self) -> Floats:
+        try:
+            self._solution = self._solver.solve(self._gains)
+        except olframe.SolverError as error:
+            raise self._failure(str(error)) from error
         return self._solution
 
-    @contextlib.contextmanager
-    def _blame(self) -> Iterator[None]:
-        try:
-            yield
-        except olframe.SolverError as error:
-            raise olframe.SolverError(
-                f"the solver {self._method.solver} failed after {self._played} rounds: {error}"
-            ) from error
+    def _failure(self, cause: str) -> olframe.SolverError:
+        return olframe.SolverError(
+            f"the solver {self._method.solver} failed after {self._played} rounds: {cause}"
+        )

@@ -20,7 +20,7 @@ LARGEST_SIDE = {"newton": 1000, "splitting": 300}
 _MATRICES = {"newton": 14, "splitting": 40, "cvxpy": 3000}
 """A method's peak memory, in matrices of Y's size."""
 
-_FEWEST_HELD = 16
+_FIRST_SIDE = 32
 
 
 class Method:
@@ -34,7 +34,7 @@ class Method:
         if solver == "native":
             self.title = "newton" if game.k == 2 and game.kind != "local" else "splitting"
             self._max_side = max_side or LARGEST_SIDE[self.title]
-            self.first_held = min(self.most_held, max(2, _FEWEST_HELD // (game.k - 1)))
+            self.first_held = min(self.most_held, max(2, _FIRST_SIDE // (game.k - 1)))
         else:
             self.title = "cvxpy"
             self._max_side = max_side or regulariser.largest_side[solver]

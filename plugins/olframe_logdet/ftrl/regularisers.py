@@ -18,16 +18,17 @@ from olframe_logdet.steps import MIN_ETA, Steps
 MAX_ETA = 100.0
 """A larger step only follows the leader, and leaves nothing for the solvers to converge on."""
 
+_MINUS_ONE, _MINUS_ZERO = np.array(-1.0), np.array(-0.0)  # NumPy is slower with Python's own floats
+
 
 class Regulariser(abc.ABC):
     """R(Y) = Σ φ(z) over the eigenvalues z of Y = kA, for a strictly concave φ on z ≥ 0.
 
-    The native solver calls ``value``, ``curvature`` and ``maximiser``, each on an array of eigenvalues;
+    The native solver calls ``value`` and ``maximiser``, each on an array of eigenvalues;
     SCS and Clarabel also need ``expression``. With ``round_cost`` the learner reports a bound.
 
     >>> class Frobenius(Regulariser):
     ...     def value(self, z): return -z * z / 2
-    ...     def curvature(self, z): return np.ones_like(z)
     ...     def maximiser(self, w, rho): return np.maximum(w, 0) / (1 + rho)
     ...     def round_cost(self, eta): return eta / 4
     >>> match = olframe.play(olframe.Spec("logdet-ftrl", regulariser=Frobenius), "planted:n=6,rounds=100")
@@ -41,10 +42,6 @@ class Regulariser(abc.ABC):
     @abc.abstractmethod
     def value(self, z: Floats) -> Floats:
         """φ(z), which must be finite at 0."""
-
-    @abc.abstractmethod
-    def curvature(self, z: Floats) -> Floats:
-        """-φ''(z), for z > 0."""
 
     @abc.abstractmethod
     def maximiser(self, w: Floats, rho: float) -> Floats:
@@ -68,7 +65,7 @@ class Regulariser(abc.ABC):
 
     def steps(self, game: Game, eta: float | None) -> Steps:
         """The step of each round, and the bound that they give."""
-        return _Steps(game.n, game.k, game.rounds, eta, self, self._span(game))
+        return _Steps(game.n, game.k, game.rounds, eta, regulariser=self, span=self._span(game))
 
     def _span(self, game: Game) -> float:
         """R at the uniform distribution, where it is greatest, less R at a labeling, where it is least."""
@@ -83,8 +80,8 @@ class Regulariser(abc.ABC):
 class _Steps(Steps):
     """The log-det schedule, with another regulariser's range, step and cost."""
 
-    regulariser: Regulariser = attrs.field(kw_only=False, default=None)
-    span: float = 0.0
+    regulariser: Regulariser = attrs.field(kw_only=True)
+    span: float = attrs.field(kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         eta = self.eta
@@ -113,12 +110,9 @@ class LogDet(Regulariser):
     def value(self, z: Floats) -> Floats:
         return np.log1p(z)
 
-    def curvature(self, z: Floats) -> Floats:
-        return (1 + z) ** -2
-
     def maximiser(self, w: Floats, rho: float) -> Floats:
         if rho == 0:
-            return np.maximum(1 / np.maximum(-w, 0) - 1, 0)
+            return _MINUS_ONE / np.minimum(np.maximum(w, _MINUS_ONE), _MINUS_ZERO) + _MINUS_ONE
         half = (w + rho) / (2 * rho)
         return np.maximum(half + np.sqrt(half * half + 1 / rho) - 1, 0)
 
@@ -141,12 +135,9 @@ class VonNeumann(Regulariser):
     def value(self, z: Floats) -> Floats:
         return -z * np.log(np.maximum(z, np.finfo(float).tiny))
 
-    def curvature(self, z: Floats) -> Floats:
-        return 1 / z
-
     def maximiser(self, w: Floats, rho: float) -> Floats:
         if rho == 0:
-            return np.exp(w - 1)
+            return np.exp(w + _MINUS_ONE)
         from scipy.special import wrightomega
 
         return wrightomega(w + (math.log(rho) - 1)) / rho

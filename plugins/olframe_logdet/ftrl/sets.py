@@ -13,12 +13,34 @@ from __future__ import annotations
 import abc
 import functools
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from olframe import Floats
+from olframe import Floats, Ints
+
+
+class Polyhedron(NamedTuple):
+    """A product of simplices and intervals, over the entries of a symmetric matrix's upper triangle.
+
+    Entry e is at ``rows[e]``, ``columns[e]``. Those from ``starts[s]`` up to ``starts[s + 1]`` are
+    nonnegative and add up to ``totals[s]``. Those after the last simplex lie between ``low`` and ``high``.
+    """
+
+    rows: Ints
+    columns: Ints
+    starts: Ints
+    totals: Floats
+    low: float
+    high: float
+
+    def support(self, direction: Floats) -> float:
+        """The greatest ⟨direction, Y⟩ over the polyhedron."""
+        gain = direction[self.rows, self.columns] * np.where(self.rows == self.columns, 1, 2)
+        simplices, intervals = np.split(gain, self.starts[-1:])
+        best = self.totals @ np.maximum.reduceat(simplices, self.starts[:-1])
+        return float(best + np.maximum(self.low * intervals, self.high * intervals).sum())
 
 
 @attrs.frozen(slots=False)
@@ -55,16 +77,17 @@ class FeasibleSet(abc.ABC):
         """L."""
 
     @abc.abstractmethod
-    def add(self, gains: Floats, i: int, j: int, payoff: Floats) -> float:
-        """Add a round to C; return the part of its payoff that does not depend on Y."""
+    def add(self, gains: Floats, eta: float, i: int, j: int, payoff: Floats, played: Floats) -> float:
+        """Add a round to W. Return what ``played`` earns, less the constant that every Y earns."""
 
     @abc.abstractmethod
     def block(self, solution: Floats, i: int, j: int) -> Floats:
         """The distribution that Y gives a pair, with entries that rounding left negative clipped."""
 
+    @property
     @abc.abstractmethod
-    def support(self, direction: Floats) -> float:
-        """The greatest ⟨direction, Y⟩ over the polyhedron."""
+    def polyhedron(self) -> Polyhedron:
+        """The constraints on Y's entries."""
 
     @abc.abstractmethod
     def constraints(self, reduced: Any) -> list[Any]:
@@ -97,19 +120,22 @@ class Correlations(FeasibleSet):
     def lift(self) -> Floats:
         return np.eye(self.held)
 
-    def add(self, gains: Floats, i: int, j: int, payoff: Floats) -> float:
+    def add(self, gains: Floats, eta: float, i: int, j: int, payoff: Floats, played: Floats) -> float:
         same, apart = payoff.tolist()
-        gains[i, j] = gains[j, i] = gains[i, j] + (same - apart) / (2 * self.k)
-        return apart + (same - apart) / self.k
+        gains[i, j] = gains[j, i] = gains.item(i, j) + eta * (same - apart) / (2 * self.k)
+        return (same - apart) * (played.item(0) - 1 / self.k)
 
     def block(self, solution: Floats, i: int, j: int) -> Floats:
-        x = solution.item(min(i, j), max(i, j))
-        same = min(max((1 + (self.k - 1) * x) / self.k, 0.0), 1.0)
-        return np.array([same, 1 - same])
+        x = solution.item(i, j) if i < j else solution.item(j, i)
+        same = (1 + (self.k - 1) * x) / self.k
+        same = 0.0 if same < 0 else 1.0 if same > 1 else same
+        return np.array((same, 1 - same))
 
-    def support(self, direction: Floats) -> float:
-        off = direction - np.diag(direction.diagonal())
-        return float(direction.trace() + np.maximum(off, -off / (self.k - 1)).sum())
+    @functools.cached_property
+    def polyhedron(self) -> Polyhedron:
+        m = self.held
+        rows, columns = np.concatenate([np.diag_indices(m), np.triu_indices(m, 1)], axis=1)
+        return Polyhedron(rows, columns, np.arange(m + 1), np.ones(m), -1 / (self.k - 1), 1.0)
 
     def constraints(self, reduced: Any) -> list[Any]:
         import cvxpy
@@ -161,23 +187,29 @@ class Marginals(FeasibleSet):
     def _rows(self, item: int) -> slice:
         return slice(1 + item * self.k, 1 + (item + 1) * self.k)
 
-    def add(self, gains: Floats, i: int, j: int, payoff: Floats) -> float:
-        mean = float(payoff.sum()) / payoff.size
+    def add(self, gains: Floats, eta: float, i: int, j: int, payoff: Floats, played: Floats) -> float:
+        centred = payoff - payoff.sum() / payoff.size
         first, second = self._rows(i), self._rows(j)
-        gains[first, second] += (payoff - mean) / (2 * self.k)
+        gains[first, second] += eta / (2 * self.k) * centred
         gains[second, first] = gains[first, second].T
-        return mean
+        return float(np.vdot(played, centred))
 
     def block(self, solution: Floats, i: int, j: int) -> Floats:
         block = np.maximum(solution[self._rows(i), self._rows(j)], 0)
         return block / block.sum()
 
-    def support(self, direction: Floats) -> float:
+    @functools.cached_property
+    def polyhedron(self) -> Polyhedron:
         m, k, rest = self.held, self.k, self.n - self.held
-        best = direction[1:, 1:].reshape(m, k, m, k).max(axis=(1, 3))
-        np.fill_diagonal(best, direction.diagonal()[1:].reshape(m, k).max(axis=1))
-        with_rest = direction[0, 1:].reshape(m, k).max(axis=1).sum()
-        return float(k * best.sum() + 2 * math.sqrt(k * rest) * with_rest + rest * direction[0, 0])
+        rows, columns = np.triu_indices(self.size)
+        first, second = (rows + k - 1) // k, (columns + k - 1) // k  # 0 for the items not held
+        block, zeros = first * (m + 1) + second, (m + 1) ** 2
+        block[(first == second) & (rows != columns)] = zeros
+        order = np.argsort(block, kind="stable")
+        starts = np.unique(block[order], return_index=True)[1]
+        totals = np.full(len(starts) - 1, float(k))
+        totals[0], totals[1 : m + 1] = rest, math.sqrt(k * rest)
+        return Polyhedron(rows[order], columns[order], starts, totals, 0.0, 0.0)
 
     @functools.cached_property
     def _entries(self) -> tuple[Any, Any]:

@@ -1,10 +1,10 @@
 """What Algorithm 1 asks of a solver."""
 
 import abc
+import math
 
 import numpy as np
 
-import olframe
 from olframe import Floats
 from olframe_logdet.ftrl.regularisers import Regulariser
 from olframe_logdet.ftrl.sets import FeasibleSet
@@ -36,5 +36,6 @@ class Solver(abc.ABC):
         feasible, multipliers = self.feasible, self.multipliers()
         pull = feasible.lift.T @ (gains + multipliers) @ feasible.lift
         if not np.isfinite(pull).all():
-            raise olframe.SolverError("its multipliers are not finite")
-        return conjugate(self.regulariser, pull, feasible.trace) + feasible.support(-multipliers)
+            return math.inf
+        on_cone, _ = conjugate(self.regulariser, np.linalg.eigvalsh(pull), feasible.trace)
+        return on_cone + feasible.polyhedron.support(-multipliers)
