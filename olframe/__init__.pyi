@@ -1,3 +1,4 @@
+from . import testing as testing
 from .comparator.budgets_cuts import cut_allowance as cut_allowance
 from .comparator.budgets_cuts import cut_weights as cut_weights
 from .comparator.budgets_cuts import min_cut as min_cut

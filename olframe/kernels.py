@@ -1,9 +1,13 @@
 """Compile numerical kernels with Numba, and tell how long compiling took."""
 
+import functools
+import hashlib
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from time import perf_counter
+from types import ModuleType
 from typing import Any, TypeVar, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,14 +23,39 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     This imports Numba, so keep kernels in a module that is imported only when a player is built.
     """
     if function is None:
-        return lambda later: kernel(later, **options)  # type: ignore[call-overload]
+        return lambda later: kernel(later, **options)
     import numba
 
     options = {"error_model": "numpy", **options}
     try:
-        return numba.njit(cache=True, **options)(function)
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package's directory nor the user's cache is writable
         return numba.njit(**options)(function)
+    # Numba stamps cached code with the kernel's own file alone. Yet that code includes the kernels
+    # that it calls, and after an upgrade a stale copy of one could write out of bounds.
+    if index := getattr(getattr(compiled, "_cache", None), "_cache_file", None):
+        index._source_stamp = (index._source_stamp, _callee_digest(function.__module__))
+    return compiled
+
+
+@functools.cache
+def _callee_digest(module: str) -> str:
+    """A digest of the files of the same package from which ``module`` can reach a kernel."""
+    package = module.partition(".")[0] + "."
+    reached, waiting = {module}, [module]
+    while waiting:
+        for value in list(getattr(sys.modules.get(waiting.pop()), "__dict__", {}).values()):
+            if isinstance(value, ModuleType):
+                name = value.__name__
+            elif type(value).__module__.startswith("numba."):
+                name = getattr(value, "__module__", "")
+            else:
+                continue
+            if name.startswith(package) and name not in reached:
+                reached.add(name)
+                waiting.append(name)
+    files = [getattr(sys.modules[name], "__file__", None) for name in sorted(reached - {module})]
+    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files if file)).hexdigest()
 
 
 @contextmanager

@@ -45,3 +45,17 @@ def test_listing_the_plugins_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "logdet-omd" in loaded
     assert not {"numba", "cvxpy", "scipy", "polars", "networkx"} & set(loaded.split())
+
+
+def test_a_cached_kernel_notices_a_change_to_one_that_it_calls(tmp_path):
+    package = tmp_path / "pair"
+    package.mkdir()
+    (package / "__init__.py").write_text("")
+    head = "import olframe\n{}\n@olframe.kernel\n"
+    (package / "outer.py").write_text(head.format("from pair.inner import one") + "def f(): return one()\n")
+    answers = []
+    for value in (1, 22):
+        (package / "inner.py").write_text(head.format("") + f"def one(): return {value}\n")
+        program = [sys.executable, "-c", "from pair.outer import f; print(f())"]
+        answers.append(subprocess.check_output(program, cwd=tmp_path, text=True).strip())
+    assert answers == ["1", "22"]
