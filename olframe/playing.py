@@ -144,7 +144,7 @@ def _best(game: Game, totals: Totals, quick: bool) -> tuple[Bracket, str]:
     arrays = [totals.queries, totals.sums]
     if game.graph is not None:
         arrays += [game.graph.indptr, game.graph.indices, game.graph.data]
-    digests = (sha256(np.ascontiguousarray(array)).digest() for array in arrays)
+    digests = (sha256(np.ascontiguousarray(array).data).digest() for array in arrays)
     key = (game.rules, game.n, game.k, game.r, game.budget, quick, *digests)
     if key not in _brackets:
         best = game.best(totals, quick)

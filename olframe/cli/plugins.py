@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import inspect
 import json
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 from olframe.cli.console import console
@@ -39,9 +40,26 @@ def _describe(entry: Entry) -> dict[str, Any]:
     }
 
 
+def _lines(player: dict[str, Any], width: int) -> list[str]:
+    """The summary, then each parameter as a spec would set it to its default, beside its valid values."""
+    lines = textwrap.wrap(printable(player["summary"]), width, initial_indent="  ", subsequent_indent="  ")
+    settings = {}
+    for setting in player["parameters"]:
+        default, expected = setting["default"], setting["expected"]
+        if default == "none":  # the player works the value out
+            settings[setting["name"]] = expected.removesuffix(" or none")
+        else:
+            settings[f"{setting['name']}={'<required>' if default is None else default}"] = expected
+    column = min(max(map(len, settings), default=0), width // 3)
+    for setting, expected in settings.items():
+        first = f"    {printable(setting):{column}}  "
+        lines += textwrap.wrap(
+            printable(expected), width, initial_indent=first, subsequent_indent=" " * (column + 6)
+        )
+    return lines
+
+
 def run(args: argparse.Namespace) -> int:
-    from rich.padding import Padding
-    from rich.table import Table
     from rich.text import Text
 
     from olframe.players.registry import registry
@@ -56,13 +74,8 @@ def run(args: argparse.Namespace) -> int:
         for player in (player for player in players if player["role"] == role):
             origin = printable(f"  from {player['origin']}")
             out.print(Text.assemble((printable(player["name"]), "bold"), (origin, "dim")))
-            settings = Table.grid(padding=(0, 2))
-            settings.add_column(style="cyan", overflow="fold")
-            settings.add_column(overflow="fold")
-            for setting in player["parameters"]:
-                default = "<required>" if setting["default"] is None else setting["default"]
-                settings.add_row(printable(f"{setting['name']}={default}"), printable(setting["expected"]))
-            for part in filter(None, (printable(player["summary"]), player["parameters"] and settings)):
-                out.print(Padding.indent(part, 2))
+            for line in _lines(player, max(out.width, 40)):
+                out.print(line, soft_wrap=True)
         out.print()
+    out.print("A parameter shown without a default is optional; the player chooses its value.")
     return 0

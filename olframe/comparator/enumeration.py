@@ -19,7 +19,7 @@ def _summing(k: int, items: int) -> Floats:
     """For several items at once, the matrix that adds the entry of label 0 to every other label's."""
     one = np.eye(k)
     one[0] = 1
-    return functools.reduce(np.kron, [one] * items)
+    return one if items == 1 else np.asarray(np.kron(one, _summing(k, items - 1)), dtype=np.float64)
 
 
 def enumerate_labelings(n: int, totals: Totals) -> Ints:
@@ -35,7 +35,7 @@ def enumerate_labelings(n: int, totals: Totals) -> Ints:
         along = np.moveaxis(terms, axis, 0)
         along[1:] -= along[0]
     places = k ** (n - 1 - totals.queries) @ np.indices((k,) * r).reshape(r, -1)
-    payoffs = np.bincount(places.ravel(), terms.ravel(), k**n)
+    payoffs = np.asarray(np.bincount(places.ravel(), terms.ravel(), k**n), dtype=np.float64)
     at_once = max(1, int(np.log(_LARGEST_STEP + 0.5) / np.log(k)))
     for done in range(0, n, at_once):  # each product sums along the leading axes and moves them to the end
         items = min(at_once, n - done)

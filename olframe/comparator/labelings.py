@@ -80,7 +80,7 @@ def _certificate(totals: Totals, quick: bool) -> float:
         return term.reshape(len(rest), *(k,) * len(kept))
 
     def entries(first: Ints, second: Ints, blocks: Floats) -> object:
-        block, row, column = np.indices(blocks.shape, sparse=True)
+        block, row, column = np.ix_(*map(np.arange, blocks.shape))
         where = np.broadcast_arrays(first[block] * width + row, second[block] * width + column)
         return scipy.sparse.coo_array((blocks.ravel() / 2, (where[0].ravel(), where[1].ravel())), half.shape)
 

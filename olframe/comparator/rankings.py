@@ -51,7 +51,7 @@ def best_ranking(n: int, totals: Totals, quick: bool) -> Best:
     )
     depths = orderings.depths(between.indptr.astype(np.int64), between.indices.astype(np.int64))
     labels = np.lexsort((heights, component, -depths[component])).argsort() + n - m
-    lower = float(np.where(labels[first] > labels[second], *totals.sums.T).sum())
+    lower = float(np.where(labels[first] > labels[second], totals.sums[:, 0], totals.sums[:, 1]).sum())
     best = bracket(n, used, labels, lower, tighten(lower, lower + slack, arcs.data), CYCLES)
     unseen = np.ones(n, dtype=bool)
     unseen[used] = False

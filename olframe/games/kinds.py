@@ -78,7 +78,7 @@ class NodeLabels(Rules):
     asks_once = True
 
     def outcomes(self, game: Game, labels: Ints) -> Floats:
-        return _two_outcomes(1.0 - labels[:, 0])
+        return _two_outcomes(1.0 * (labels[:, 0] == 0))
 
     def best(self, game: Game, totals: Totals, quick: bool) -> Best:
         from olframe.comparator.budgets import best_within_budget

@@ -92,8 +92,8 @@ def _describe(kind: Any) -> str:
         return "values separated by commas"
     if collections.abc.Callable in (origin, kind):
         return "a function (module:name)"
-    special = {types.NoneType: "none", LearnerFactory: "a learner", Any: "any value"}
-    return {**_WORDS, **special}.get(kind) or f"a {getattr(kind, '__name__', kind)}"
+    special: dict[Any, str] = {types.NoneType: "none", LearnerFactory: "a learner", Any: "any value"}
+    return _WORDS.get(kind) or special.get(kind) or f"a {getattr(kind, '__name__', kind)}"
 
 
 def _convert(value: Any, kind: Any) -> Any:
