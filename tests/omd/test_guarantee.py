@@ -24,7 +24,7 @@ GAMES = ["game=max-cut", "game=gambling", "game=clusters,k=3", "game=local,k=2",
     game=st.sampled_from(GAMES),
     n=st.integers(3, 7),
     rounds=st.integers(1, 600),
-    eta=st.sampled_from(["none", "none", 0.01, 0.6]),
+    eta=st.sampled_from(["none", "none", 1e-12, 0.01, 0.6]),
     seed=st.integers(0, 1000),
 )
 def test_regret_is_within_the_certificate_and_that_within_the_bound(

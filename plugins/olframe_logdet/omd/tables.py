@@ -10,6 +10,9 @@ from olframe_logdet.omd.projection_kernels import P, work_arrays
 from olframe_logdet.omd.sigma import Sigma
 from olframe_logdet.omd.table_kernels import in_range, learn, play
 
+_LEAST_MEASURED = 1e-6
+"""At a smaller step a round's true cost is lost in rounding, so the worst is charged."""
+
 
 class Tables(Descent):
     """Σ has k rows per item, and starts at I + kA for the uniform distribution's A."""
@@ -50,8 +53,9 @@ class Tables(Descent):
         self._project(items)
         i, j = self._admit(items)
         sigma, self._projected = self._sigma, None
-        self._costs += learn(
+        cost = learn(
             sigma.panels, sigma.pending, sigma.held, i, j, self._blocks, self._vectors, table,
             self._step, sigma.side, sigma.delayed,
         )  # fmt: skip
+        self._costs += cost if self._step > _LEAST_MEASURED else self._steps.cost(self._step)
         self._end_rounds(1)

@@ -1,0 +1,139 @@
+"""logdet-omd and lifted: time a round against SCS and against the machine, memory, and two real files."""
+
+import time
+import tracemalloc
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import olframe
+from benchmarks.common import data_directory, fastest, matmul_rate, print_table
+
+Round = tuple[olframe.Items, olframe.Floats]
+SCS_ROUNDS = 320
+
+
+def recorded(spec: str) -> tuple[olframe.Game, list[Round]]:
+    """An oblivious Nature's whole stream."""
+    nature = olframe.make_nature(spec)
+    game, rounds = nature.game, []
+    for _ in range(game.rounds or 0):
+        items = nature.present()
+        rounds.append((items, nature.reveal(items, np.full(game.shape, 1 / np.prod(game.shape)))))
+    return game, rounds
+
+
+def play(learner: olframe.Learner, rounds: list[Round]) -> None:
+    for items, payoff in rounds:
+        learner.predict(items)
+        learner.update(items, payoff)
+
+
+def holding_every_item(game: olframe.Game, rounds: list[Round]) -> Any:
+    """logdet-omd with its kernels loaded and its matrix at full size."""
+    learner = olframe.make_learner("logdet-omd", game)
+    play(learner, [((item, item + 1), rounds[0][1]) for item in range(game.n - 1)])
+    return learner
+
+
+def per_round(spec: str) -> float:
+    game, rounds = recorded(spec)
+    learner = holding_every_item(game, rounds)
+    return fastest(lambda: play(learner, rounds)) / len(rounds)
+
+
+def per_row(spec: str) -> float:
+    game, rounds = recorded(spec)
+    learner = holding_every_item(game, rounds)
+    items, payoffs = (np.array(column) for column in zip(*rounds, strict=True))
+    return fastest(lambda: learner.play_rows(items, payoffs)) / len(rounds)
+
+
+def against_scs() -> Iterator[tuple[str, ...]]:
+    for title, nature, target in (
+        ("max-cut, n = 32", "planted:n=32", 50_000),
+        ("local, n = 16, k = 3", "planted:game=local,n=16,k=3", 4_000),
+    ):
+        game, rounds = recorded(f"{nature},rounds={SCS_ROUNDS}")
+        scs = olframe.make_learner("logdet-ftrl:solver=scs", game)
+        play(scs, rounds[:20])  # cvxpy compiles its model
+        start = time.perf_counter()
+        play(scs, rounds[20:])
+        baseline = (time.perf_counter() - start) / (SCS_ROUNDS - 20)
+        for way, measure in (("`predict`, `update`", per_round), ("`play_rows`", per_row)):
+            ours = measure(f"{nature},rounds=10000")
+            figures = f"{ours * 1e6:.2f} µs", f"{baseline * 1e3:.0f} ms", f"{baseline / ours:,.0f}×"
+            yield title, way, *figures, f"{target:,}×"
+
+
+def against_the_machine() -> Iterator[tuple[str, ...]]:
+    rate = matmul_rate()
+    for title, nature, flops, target in (
+        ("max-cut, n = 200: 4n²", "n=200,rounds=8192", 4 * 200**2, ""),
+        ("max-cut, n = 2,000: 4n²", "n=2000,rounds=2048", 4 * 2000**2, "0.8×"),
+        ("local, n = 500, k = 4: 4n²k³", "game=local,n=500,k=4,rounds=512", 4 * 500**2 * 4**3, "2×"),
+    ):
+        ours, limit = per_round(f"planted:{nature}"), flops / rate
+        yield title, f"{ours * 1e6:,.1f} µs", f"{limit * 1e6:,.1f} µs", f"{ours / limit:.2f}×", target
+
+
+def memory() -> Iterator[tuple[str, ...]]:
+    for game, seen, entry_bytes in (
+        (olframe.Game.max_cut(10**6, rounds=5000), 2000, 8),
+        (olframe.Game.max_cut(10_000), 2000, 8),
+        (olframe.Game.gambling(10_000), 1000, 16),
+        (olframe.Game.local(2000, 4), 500, 8 * 4**2),
+    ):
+        payoff = np.random.default_rng(0).uniform(-1, 1, game.shape)
+        rounds: list[Round] = [((item, item + 1), payoff) for item in range(seen - 1)]
+        play(olframe.make_learner("logdet-omd", game), rounds[:4])
+        tracemalloc.start()
+        play(olframe.make_learner("logdet-omd", game), rounds)
+        peak, matrix = tracemalloc.get_traced_memory()[1], entry_bytes * seen**2
+        tracemalloc.stop()
+        title = f"{game.kind}, {seen:,} of {game.n:,} items, {'known' if game.rounds else 'hidden'} horizon"
+        yield title, f"{peak / 1e6:.1f} MB", f"{matrix / 1e6:.1f} MB", f"{peak / matrix:.2f}×", "1.25×"
+
+
+def matches(data: Path) -> Iterator[tuple[str, ...]]:
+    bitcoin = olframe.replay(data / "signed/soc-sign-bitcoinalpha.csv.gz", "max-cut", time=4)
+    for title, learner, nature, target in (
+        (
+            "Gambling, 300 teams, 50,000 rounds",
+            "logdet-omd",
+            "planted:game=gambling,n=300,rounds=50000",
+            "20 s",
+        ),
+        ("Bitcoin Alpha", "logdet-omd", bitcoin, "60 s"),
+        ("uf50-01", "lifted", olframe.replay(data / "cnf/uf50-01.cnf", "sat"), "10 s"),
+        ("r = 3, 250 items, 1,065 rounds", "lifted", "planted:game=local,n=250,r=3,rounds=1065", ""),
+        ("r = 5, 50 items, 500 rounds", "lifted", "planted:game=local,n=50,r=5,rounds=500", ""),
+    ):
+        start = time.perf_counter()
+        match = olframe.play(learner, nature)
+        whole = time.perf_counter() - start
+        yield (
+            title,
+            f"`{learner}`",
+            f"{match.error_rate:.1%}",
+            f"{match.seconds:.2f} s",
+            f"{whole:.1f} s",
+            target,
+        )
+
+
+if __name__ == "__main__":
+    folder = data_directory(__doc__)
+    olframe.make_learner(
+        "logdet-omd", olframe.Game.max_cut(2)
+    )  # loads SciPy's BLAS, so that it is limited too
+    with threadpool_limits(1):
+        print_table(["Game", "Calls", "`logdet-omd`", "SCS", "Faster by", "Target"], against_scs())
+        print_table(["Game and flops", "A round", "Those flops", "Ratio", "Target"], against_the_machine())
+        print_table(["Game", "Peak memory", "One matrix", "Ratio", "Target"], memory())
+        print_table(
+            ["Match", "Learner", "Errors", "Learner's time", "Whole match", "Target"], matches(folder)
+        )
