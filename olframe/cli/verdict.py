@@ -58,12 +58,27 @@ def summary(name: str, recording: Recording, shuffled: bool) -> list[str]:
     else:
         size = f"{counted(len(recording), 'row')} among {game.n:,} items"
         if draws := len(recording) - _Stakes.of(recording).decided:
-            size += f", with {counted(draws, 'draw')} (played, but left out of the error rate)"
+            size += f", with {counted(draws, 'draw')} (not counted in the error rate)"
     if "time" in facts:
         order = "time order" + (", shuffled where the times are equal" if shuffled else "")
     else:
         order = "random order" if shuffled else "the file's order"
-    return [f"{name}: {size}, played in {order}.", *recording.notes]
+    return [f"{name}: {size}, played in {order}.", *recording.notes, *([] if shuffled else _runs(recording))]
+
+
+def _runs(recording: Recording) -> list[str]:
+    """A warning if the order gives outcomes away. In a random one, changes outnumber the rarer outcome."""
+    if recording.game.shape != (2,):
+        return []
+    first, second = recording.payoffs.T
+    wins = (first > second)[first != second]
+    changes, rarer = np.count_nonzero(wins[1:] != wins[:-1]), min(wins.sum(), (~wins).sum())
+    if 2 * changes + 10 > rarer:
+        return []
+    return [
+        f"In this order the outcome changes only {counted(int(changes), 'time')}, which flatters a learner "
+        "that repeats the last one. Unless it is the order of events, use --shuffle."
+    ]
 
 
 def verdicts(recording: Recording, matches: Sequence[Match]) -> Iterator[str]:
@@ -74,20 +89,26 @@ def verdicts(recording: Recording, matches: Sequence[Match]) -> Iterator[str]:
         return
     if stakes.is_plain:
         yield _yardsticks(recording, stakes, cells[0])
+    yield from _likelier_outcomes(cells)
     promises = {cell.learner: promise for cell in cells if (promise := _promise(stakes, cell))}
     empty = {learner: terms for learner, (floor, terms) in promises.items() if floor <= stakes.guessing}
     for learner, (floor, terms) in promises.items():
         if learner not in empty:
-            yield f"The guarantee of {learner} is {terms}. On this file that {_worth(recording, stakes, floor)}."
+            worth = _worth(recording, stakes, floor)
+            yield f"The guarantee of {learner} is {terms}. On this file that {worth}."
     if empty:
-        whose = " and ".join(f"of {learner} ({terms})" for learner, terms in empty.items())
+        whose = _joined([f"of {learner} ({terms})" for learner, terms in empty.items()])
         text = f"On this file the guarantee {whose} is no better than guessing"
         if not recording.game.rules.asks_once:
             each = len(recording) / recording.game.n
-            text += f": {each:,.1f} rounds for each item are too few"
-        yield f"{text}. What the table shows for {' and '.join(empty)} is measured, not promised."
+            text += f": it needs more rounds than the {each:,.1f} for each item that the file has"
+        yield f"{text}. What the table shows for {_joined(list(empty))} is measured, not promised."
     if not promises:
         yield "None of these learners has a guarantee here."
+
+
+def _joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _yardsticks(recording: Recording, stakes: _Stakes, cell: Cell) -> str:
@@ -101,6 +122,21 @@ def _yardsticks(recording: Recording, stakes: _Stakes, cell: Cell) -> str:
     least, most = (f"{max(0, stakes.error_rate(payoff)):.1%}" for payoff in (best.upper, best.lower))
     errors = most if least == most else f"between {least} and {most}"
     return f"{text}. The best fixed {_RIVALS[game.kind]}, chosen in hindsight, errs on {errors}."
+
+
+def _likelier_outcomes(cells: Sequence[Cell]) -> Iterator[str]:
+    """The error rate that is usual among classifiers, for the learners where it is visibly another."""
+    rates = []
+    for cell in cells:
+        found = [match.details.get("likelier_error_rate") for match in cell.finished]
+        expected = cell.average("error_rate")
+        if expected is not None and None not in found and abs(np.mean(found) - expected) >= 0.005:
+            rates.append(f"{np.mean(found):.1%} for {cell.learner}")
+    if rates:
+        yield (
+            "The table's error rate is that of a guess drawn from the learner's distribution. Always naming "
+            f"the likelier outcome, which no guarantee covers, errs on {_joined(rates)}."
+        )
 
 
 def _promise(stakes: _Stakes, cell: Cell) -> tuple[float, str] | None:

@@ -30,8 +30,6 @@ class TextTable(Table):
     def __init__(self, name: str, file: TextIO, named: Sequence[str], known: Container[str]) -> None:
         self.name, self._file = name, file
         self._head = list(itertools.islice(file, HEAD_LINES))
-        if self._head and "\0" in self._head[0][:2]:
-            raise InputError(f"{name} is not UTF-8 text; save it as UTF-8, in a spreadsheet as 'CSV UTF-8'")
         layout = find_layout(self._head, named, known)
         self._separator = self.separator = layout.separator
         self.width = self.least_width = layout.width

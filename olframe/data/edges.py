@@ -9,8 +9,9 @@ import attrs
 import numpy as np
 import polars as pl
 
-from olframe.data import fields, figures
+from olframe.data import figures
 from olframe.data.delimited import TextTable
+from olframe.data.names import cleaned, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.results_table import Columns
 from olframe.data.table import Cells, Codes, ColumnName, Table, factorize
@@ -44,7 +45,7 @@ class Labels:
 
 def class_names(texts: pl.Series) -> pl.Series:
     """One spelling for each class: 1.0 is 1, Red is red if that came first, and NA is no class."""
-    texts = texts.str.strip_chars().str.normalize("NFC").str.replace(r"^\+?(-?\d+)(?:\.0*)?$", "$1")
+    texts = cleaned(texts.str.strip_chars()).str.replace(r"^\+?(-?\d+)(?:\.0*)?$", "$1")
     frame = pl.DataFrame({"text": texts, "key": texts.str.to_lowercase()})
     spelling = (
         pl.when(pl.col("key").is_in(_UNLABELLED)).then(pl.lit("")).otherwise(pl.first("text").over("key"))
@@ -63,9 +64,9 @@ def read_edges(source: Any, items: Sequence[ColumnName] | None, weight: ColumnNa
         ends = [table.find(column) for column in columns.items] or _end_columns(table)
         weighed, notes = _weight_columns(table, ends, weight)
         cells = table.read(ends, weight=weighed)
-    names, codes, nameless = fields.read_names(cells["names"])
+    names, codes, nameless = read_names(cells["names"])
     kept = ~(nameless[:, 0] & nameless[:, 1])
-    fields.refuse_nameless(cells["names"], nameless & kept[:, None])
+    refuse_nameless(cells["names"], nameless & kept[:, None])
     weights = _weights(cells["weight"])[kept] if weighed else None
     codes = codes if kept.all() else codes[kept]
     if not table.header and len(codes) > 1 and _is_sizes(names, codes):
@@ -82,7 +83,7 @@ def _end_columns(table: Table) -> list[int]:
         if all(map(table.matches, pair)):
             return list(map(table.find, pair))
     others = [heading_key(name) for name in table.header or () if heading_key(name) not in _WEIGHT_HEADINGS]
-    if table.has_own_header and len(others) > 2:
+    if table.has_own_header and (len(others) > 2 or (table.width == 2 and table.matches("weight"))):
         raise InputError(f"{table.name}: name the edges' ends with --items COL COL; {table.describe()}")
     return [table.find(name) for name in others] if len(others) == 2 and all(others) else [0, 1]
 
@@ -138,11 +139,11 @@ def read_labels(source: Any, known: pl.Series) -> Labels:
         column = headed[0] if headed else 1
         cells = table.read([int(column == 0)], label=[column])
     vertex, label = cells["names"], cells["label"]
-    names, codes, nameless = fields.read_names(vertex)
+    names, codes, nameless = read_names(vertex)
     classes, merged = factorize(class_names(label.texts()))
     rows = pl.DataFrame({"vertex": codes[:, 0], "class": merged[label.codes[:, 0]]})
     labelled = (classes != "").to_numpy()[rows["class"].to_numpy()]
-    fields.refuse_nameless(vertex, nameless & labelled[:, None])
+    refuse_nameless(vertex, nameless & labelled[:, None])
 
     notes, kept = table.notes, ~nameless[:, 0]
     if not table.header and len(rows) > 1:

@@ -1,4 +1,4 @@
-"""What a column's cells mean: names, scores, times, neutral ground.
+"""What a column's cells mean: scores, times, neutral ground.
 
 ``conventions`` holds what earlier files settled, and gains what this one does.
 """
@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from olframe.data import figures
-from olframe.data.table import Cells, Codes, Mask, factorize
-from olframe.data.times import AMBIGUOUS, MICROSECONDS_A_DAY, UNREADABLE, date_readings, number_days
+from olframe.data.table import Cells, Mask
+from olframe.data.times import AMBIGUOUS, MICROSECONDS_A_DAY, PLAIN, UNREADABLE, date_readings, number_days
 from olframe.data.words import TRUTH
 from olframe.errors import InputError
-from olframe.protocols import Floats, Ints
+from olframe.protocols import Floats
 
 _SLICE = 1 << 16
 
@@ -25,34 +25,6 @@ def settle(conventions: dict[str, str], cells: Cells, question: str, answer: str
             f"{cells.table.name}, {cells.table.title(cells.columns[0])}: {question} would be read as "
             f"{answer}, but as {conventions[question]} in the rows learned before; {fix}"
         )
-
-
-def read_names(cells: Cells) -> tuple[pl.Series, Codes, Mask]:
-    """The distinct names, each cell's position among them, and which cells are empty."""
-    names, codes = cells.texts(), cells.codes
-    if cells.values.dtype == pl.String:
-        if names.str.contains(r"[^\x00-\x7f]").any():
-            names = names.str.normalize("NFC")
-        if names.n_unique() < len(names):
-            names, merged = factorize(names)
-            codes = merged[codes]
-    return names, codes, (names == "").to_numpy()[codes]
-
-
-def refuse_nameless(cells: Cells, nameless: Mask) -> None:
-    hint = " (pandas reads the name NA as missing unless keep_default_na=False)"
-    cells.refuse(nameless, "should hold a name" + (hint if cells.table.separator is None else ""))
-
-
-def in_order_of_appearance(names: pl.Series, codes: Codes) -> tuple[pl.Series, Ints]:
-    """Keep the names that occur, and number them as they first do."""
-    flat = codes.ravel()
-    first = np.full(len(names), len(flat), np.int32)
-    np.minimum.at(first, flat, np.arange(len(flat), dtype=np.int32))
-    order = np.argsort(first)[: np.count_nonzero(first < len(flat))]
-    numbers = np.empty(len(names), np.int64)
-    numbers[order] = np.arange(len(order))
-    return names.gather(order), numbers[flat].reshape(codes.shape)
 
 
 def read_scores(cells: Cells) -> Floats:
@@ -76,6 +48,7 @@ def read_neutral(cells: Cells, needed: Mask) -> Mask:
 
 def read_times(cells: Cells, needed: Mask, conventions: dict[str, str]) -> Floats:
     """Each row's time, in days where it is a date. Only a row that is not ``needed`` may lack one."""
+    unit = None
     if cells.values.dtype.is_temporal():
         days = cells.values.dt.epoch("us").to_numpy() / MICROSECONDS_A_DAY
     else:
@@ -89,6 +62,9 @@ def read_times(cells: Cells, needed: Mask, conventions: dict[str, str]) -> Float
         else:
             days = _dates(cells, needed, conventions)
     cells.refuse(np.isnan(days)[cells.codes] & needed[:, None], _not_a_time)
+    if not np.isnan(days).all():
+        scale = "a plain number" if unit == PLAIN else "a date"
+        settle(conventions, cells, "a time", scale, "write the times of both files alike")
     return days[cells.codes[:, 0]]
 
 

@@ -12,6 +12,7 @@ import polars as pl
 import scipy.sparse
 
 from olframe.data.edges import Edges, Labels, class_names, read_edges, read_labels
+from olframe.data.names import lookalikes
 from olframe.data.networks import load_network
 from olframe.data.recording import Recording
 from olframe.data.table import Codes, ColumnName, Mask, factorize
@@ -40,7 +41,7 @@ def read_node_labels(
     labelled = (classes.classes != "").to_numpy()
     asked = listed_vertices[labelled]
     if not len(asked):
-        raise InputError("no vertex has a class")
+        raise InputError("the labels give no vertex a class")
     has_edges = np.zeros(len(names), bool)
     has_edges[in_graph] = True
     if not has_edges[asked].any():
@@ -57,7 +58,7 @@ def read_node_labels(
     }
     facts = [f"{what}: {counted(count, 'vertex', 'vertices')}." for what, count in counts.items() if count]
     signs = np.where(is_positive, np.int8(1), np.int8(-1))
-    notes = (*classes.notes, choice, *edges.notes, *repairs, *facts)
+    notes = (*classes.notes, choice, *edges.notes, *repairs, *facts, *lookalikes(names))
     return Recording(game, asked[:, None], np.stack([-signs, signs], axis=1), {}, names.to_list(), notes)
 
 
@@ -112,10 +113,10 @@ def _numbered(names: pl.Series) -> tuple[pl.Series, Codes]:
 
 def _two_classes(classes: pl.Series, positive: str | int | None) -> tuple[Mask, str]:
     """Which vertices are +1, and a sentence that says so."""
-    names, codes = _numbered(classes)
-    sizes, spelled = np.bincount(codes), names.to_list()
+    names, codes = _numbered(classes.str.to_lowercase())
+    sizes, spelled = np.bincount(codes), classes.gather(np.unique(codes, return_index=True)[1]).to_list()
     if positive is not None:
-        found = np.flatnonzero(names.str.to_lowercase() == class_names(pl.Series([str(positive)]))[0].lower())
+        found = np.flatnonzero(names == class_names(pl.Series([str(positive)])).str.to_lowercase()[0])
         if not len(found):
             raise unknown("class", str(positive), spelled[:100])
         chosen = int(found[0])

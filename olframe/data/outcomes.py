@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from olframe.data import figures
 from olframe.data.fields import settle
+from olframe.data.names import cleaned, whole_numbers
 from olframe.data.table import Cells, Codes, factorize
 from olframe.data.words import DRAW, RESULTS, TRUTH, heading_key, heading_words, listed
 from olframe.errors import InputError
@@ -20,8 +21,8 @@ _ZERO_FIX = "write a loss as -1 and a draw as the word draw"
 _WINNER = "the name of one of the two sides"
 _KINDS = (
     "Outcomes are signed numbers, where 0 is a draw; 1 and 0; true and false; 1, 0.5 and 0; the winner's "
-    "name; or the name of the winner's column. For two columns of scores use --scores, and if the winner is "
-    "always named first, --winner-first"
+    "name; or the name of the winner's column. Name another column with --outcome, or two of scores with "
+    "--scores; if the winner is always named first, use --winner-first"
 )
 
 
@@ -96,9 +97,9 @@ class _Column:
 
     def _by_name(self, names: pl.Series, items: Codes) -> Signs:
         signs = self.common[self.codes]
-        spelled = pl.concat([names, self.texts.str.normalize("NFC")])
+        spelled = pl.concat([names, cleaned(self.texts)])
         # The exact spelling comes last, to part two names that differ only in case.
-        for spelling in (spelled.str.to_lowercase(), spelled):
+        for spelling in (whole_numbers(spelled).str.to_lowercase(), spelled):
             ids = factorize(spelling)[1]
             winner = ids[len(names) :][self.codes]
             is_first, is_second = ids[items[:, 0]] == winner, ids[items[:, 1]] == winner

@@ -11,12 +11,15 @@ import polars as pl
 
 from olframe.data import fields, figures
 from olframe.data.history import History, Pairs
+from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.outcomes import UNPLAYED, read_outcomes
 from olframe.data.sides import swapped
 from olframe.data.table import Cells, ColumnName, Mask, Table
-from olframe.data.words import counted, listed
+from olframe.data.words import counted
 from olframe.errors import InputError
+
+_SIDES = ("winner", "loser")
 
 
 def _two(value: Any, field: Any) -> tuple[ColumnName, ...]:
@@ -58,15 +61,18 @@ class Columns:
         """Each meaning's columns in the table, with the defaults where the table is plain enough."""
         meanings = ("items", "scores", "outcome", "time", "neutral")
         found = {key: [table.find(column) for column in getattr(self, key)] for key in meanings}
+        if self.winner_first and not self.items and table.width <= 3 and all(map(table.matches, _SIDES)):
+            found["items"] = list(map(table.find, _SIDES))
+        has_items, has_result = bool(found["items"]), bool(self.outcome or self.scores or self.winner_first)
         taken = [at for columns in found.values() for at in columns]
         for at in taken:
             if taken.count(at) > 1:
                 raise InputError(f"{table.name}: {table.title(at)} is given twice")
         free = [at for at in range(table.width) if at not in taken]
-        asks = [] if self.items else ["--items COL COL"]
-        if not (self.outcome or self.scores or self.winner_first):
+        asks = [] if has_items else ["--items COL COL"]
+        if not has_result:
             asks.append("--outcome COL, --scores COL COL or --winner-first")
-        needs = 2 * (not self.items) + (not (self.outcome or self.scores or self.winner_first))
+        needs = 2 * (not has_items) + (not has_result)
         is_plain = not table.has_own_header or (table.width <= 3 and len(free) == needs)
         if asks and not (is_plain and len(free) >= needs):
             how = " and ".join(asks)
@@ -74,9 +80,9 @@ class Columns:
                 how = how.replace(" COL COL", "=(COL, COL)").replace(" COL", "=COL").replace("--", "")
                 how = how.replace("winner-first", "winner_first=True")
             raise InputError(f"{table.name}: say which columns to use, with {how}; {table.describe()}")
-        if not self.items:
+        if not has_items:
             found["items"], free = free[:2], free[2:]
-        if not (self.outcome or self.scores or self.winner_first):
+        if not has_result:
             found["outcome"] = free[:1]
         return found
 
@@ -117,7 +123,7 @@ def history_of(
     located, settled = columns.locate(table), dict(conventions or {})
     cells = table.read(located.pop("items"), **located)
     sides = cells["names"]
-    names, items, nameless = fields.read_names(sides)
+    names, items, nameless = read_names(sides)
     blank = nameless[:, 0] & nameless[:, 1]
 
     points = None
@@ -132,7 +138,7 @@ def history_of(
         outcomes = np.where(blank, np.int8(UNPLAYED), np.int8(1))
 
     played = outcomes != UNPLAYED
-    fields.refuse_nameless(sides, nameless & played[:, None])
+    refuse_nameless(sides, nameless & played[:, None])
     alone = played & (items[:, 0] == items[:, 1])
     kept = played & ~alone
     notes = (
@@ -156,9 +162,9 @@ def history_of(
     if columns.winner_first:
         swap = swapped(names, items, times, seed)
         items[swap], outcomes[swap], neutral = items[swap, ::-1], -1, np.ones(len(rows), bool)
-    names, numbered = fields.in_order_of_appearance(names, items)
+    names, numbered = in_order_of_appearance(names, items)
     if sides.values.dtype == pl.String:
-        notes += _lookalikes(names)
+        notes += lookalikes(names)
     numeric = sides.values.dtype.is_integer()
     return History(names.to_list(), numbered, outcomes, scores, times, neutral, notes, settled, numeric)
 
@@ -168,14 +174,6 @@ def left_out(cells: Cells, rows: Mask, why: str) -> tuple[str, ...]:
         return ()
     count, first = int(rows.sum()), f"{cells.table.unit} {cells.lines[rows.argmax()]}"
     return (f"Left out {counted(count, 'row')} {why} ({first if count == 1 else f'the first is {first}'}).",)
-
-
-def _lookalikes(names: pl.Series) -> tuple[str, ...]:
-    folded = names.str.to_lowercase().str.strip_suffix(".0")
-    if folded.n_unique() == len(names):
-        return ()
-    alike = names.filter(folded == folded.filter(folded.is_duplicated())[0])
-    return (f"Names that are spelled differently are different items, such as {listed(alike.to_list())}.",)
 
 
 def read_pairs(
@@ -205,14 +203,14 @@ def read_pairs(
                 f"{table.name}: say which columns to use, with --items COL COL; {table.describe()}"
             )
         cells = table.read(free[:2], **found)
-    names, codes, nameless = fields.read_names(cells["names"])
+    names, codes, nameless = read_names(cells["names"])
     kept = ~nameless.all(axis=1)
-    fields.refuse_nameless(cells["names"], nameless & kept[:, None])
+    refuse_nameless(cells["names"], nameless & kept[:, None])
     times = flags = None
     if "time" in cells:
         dated = kept & ~figures.missing(cells["time"])[cells["time"].codes[:, 0]]
         times = fields.read_times(cells["time"], dated, dict(conventions or {}))[kept]
     if "neutral" in cells:
         flags = fields.read_neutral(cells["neutral"], kept)[kept]
-    names, numbered = fields.in_order_of_appearance(names, codes[kept])
+    names, numbered = in_order_of_appearance(names, codes[kept])
     return Pairs(names.to_list(), numbered, times, flags, table.notes)

@@ -1,12 +1,11 @@
 """A file's bytes as text."""
 
 import gzip
-import io
 import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import Any, TextIO
 
 from olframe.errors import InputError
 
@@ -15,16 +14,16 @@ FilePath = str | os.PathLike[str]
 
 @contextmanager
 def open_text(path: FilePath) -> Iterator[TextIO]:
-    """Open UTF-8 text, gzipped or not. It is read once from start to end, so a pipe will do."""
+    """Open UTF-8 text, gzipped if its name ends in ``.gz``. It is read once, so a pipe will do."""
+    opener: Any = gzip.open if os.fspath(path).lower().endswith(".gz") else open
     try:
-        with open(os.path.expanduser(path), "rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-                yield text
+        with opener(os.path.expanduser(path), "rt", encoding="utf-8-sig") as text:
+            yield text
     except UnicodeDecodeError as error:
         near = error.object[max(0, error.start - 15) : error.end + 15]
         raise InputError(
-            f"{path} is not UTF-8 text (near {near!r}); save it as UTF-8, in a spreadsheet as 'CSV UTF-8'"
+            f"{path} is not UTF-8 text (near {near!r}); save it as UTF-8, in a spreadsheet as 'CSV UTF-8', "
+            "and end the name of a gzipped file in .gz"
         ) from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path} is a damaged or truncated gzip file: {error}") from None

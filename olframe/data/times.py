@@ -29,6 +29,7 @@ _WRITTEN = re.compile(
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?"
 )
+PLAIN = "plain numbers"
 AMBIGUOUS = "could have the day or the month first; write dates as YYYY-MM-DD"
 UNREADABLE = "is not a date or a number; write dates as YYYY-MM-DD"
 
@@ -80,7 +81,7 @@ def number_days(values: Floats) -> tuple[Floats, str]:
         days = np.array([_date(at // 10_000, at // 100 % 100, at % 100) for at in distinct.tolist()])[codes]
         if np.isfinite(days).sum() == len(present):
             return days, "YYYYMMDD"
-    return values, "plain numbers"
+    return values, PLAIN
 
 
 def date_readings(text: str) -> tuple[float, float]:

@@ -15,10 +15,24 @@ RESULTS = {
 }
 DRAW = re.compile(r"(draw|drawn|tie|tied)( ?\(.*\))?|both[ _]?bad|1/2|½")
 
+_PLAIN = str.maketrans(
+    "‘’“”\u00a0\u2002\u2003\u2007\u2009\u202f\u3000",
+    "''\"\"" + " " * 7,
+    "\u00ad\u200b\u200e\u200f\u2060\ufeff",
+)
+
 
 def clean_name(name: str) -> str:
-    """A name as every reader gives it: without surrounding spaces, and with its accents composed."""
-    return unicodedata.normalize("NFC", name.strip())
+    r"""A name as every reader gives it, without the differences that an editor or a web page adds unasked.
+
+    Spaces are plain and single, quotation marks straight, accents composed, and invisible marks gone.
+
+    >>> clean_name(" Co\u0302te\u00a0 d’Ivoire\u200b")
+    "Côte d'Ivoire"
+    """
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name.translate(_PLAIN))
+    return (re.sub("  +", " ", name) if "  " in name else name).strip()
 
 
 def heading_words(heading: str) -> list[str]:

@@ -10,6 +10,7 @@ import olframe
 
 Column = int | str
 _NUMBERS_PER_BATCH = 4096
+_TIE = 1e-12
 _BEFORE, _AFTER = ("time", "neutral"), ("scores",)
 _READING = (
     *("items", "outcome", "scores", "winner_first", "time", "neutral", "directed"),
@@ -52,6 +53,8 @@ class Replay:
     _due: list[Any] = attrs.field(init=False, factory=list)
     _round: Any = attrs.field(init=False, default=(None, None, {}, {}))
     _revealed: bool = attrs.field(init=False, default=False)
+    _decided: int = attrs.field(init=False, default=0)
+    _misses: float = attrs.field(init=False, default=0.0)
 
     def __attrs_post_init__(self) -> None:
         self.recording = recording = self._read()
@@ -91,15 +94,28 @@ class Replay:
 
     def reveal(self, items: olframe.Items, prediction: olframe.Floats) -> olframe.Floats:
         self._revealed = True
-        return self._round[1]
+        payoff = self._round[1]
+        if np.shape(prediction) == payoff.shape == (2,):
+            (first, second), (p, q) = payoff.tolist(), np.asarray(prediction).tolist()
+            if first != second:
+                self._decided += 1
+                self._misses += 0.5 if abs(p - q) < _TIE else (p > q) != (first > second)
+        return payoff
 
     def facts_after(self) -> olframe.Facts:
         return self._round[3] if self._revealed else {}
 
-    def details(self) -> dict[str, str | bool]:
-        """``reading`` tells how the source was read, and what was left out."""
-        reading = {"reading": " ".join(self.recording.notes)} if self.recording.notes else {}
-        return {"shuffled": self._order is not None, **reading}
+    def details(self) -> dict[str, str | float | bool]:
+        """``reading`` tells how the source was read, and what was left out.
+
+        ``likelier_error_rate`` is how often the likelier of two outcomes was wrong; a tie counts one half.
+        """
+        details: dict[str, str | float | bool] = {"shuffled": self._order is not None}
+        if self.recording.notes:
+            details["reading"] = " ".join(self.recording.notes)
+        if self._decided:
+            details["likelier_error_rate"] = self._misses / self._decided
+        return details
 
     def _prepare(self) -> None:
         """Turn the next rounds into Python objects together, which is far quicker than one at a time."""

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from olframe import InputError
 from olframe.data import delimited
 from olframe.data.results_table import read_history, read_pairs
+from olframe.data.words import clean_name
 
 BODY = "Curaçao,NA,1\nNA,New Zealand,0.5\nNew Zealand,Curaçao,0\n"
 CLEAN = "home,away,result\n" + BODY
@@ -35,7 +36,9 @@ SAVED = {
     "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "a no-break space": CLEAN.replace("New Z", "New\u00a0Z", 1),
+    "a doubled space": CLEAN.replace("New Z", "New  Z", 1),
+    "invisible marks": CLEAN.replace("Curaçao", "\ufeffCura\u00adçao\u200b", 1),
     "title": "League results, 2024\n\n" + CLEAN,
     "title from a spreadsheet": "League results,,\nExported:,2024-05-01,\n,,\n" + CLEAN,
     "title without a header": "League results\n" + BODY,
@@ -87,8 +90,7 @@ def test_headings_match_whatever_joins_their_words(save):
         ("", "is empty"),
         (CLEAN.encode("latin-1"), "not UTF-8"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        ("a,b,r\nA,B,1\n".encode("utf-16-le"), "not UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-9], "truncated gzip"),
+        (gzip.compress(CLEAN.encode()), r"gzipped file in \.gz"),
     ],
 )
 def test_a_fault_is_named(save, text, message):
@@ -109,6 +111,35 @@ def test_a_fault_is_named(save, text, message):
 def test_wrong_columns(save, columns, message):
     with pytest.raises(InputError, match=message):
         read_history(save(CLEAN), **columns)
+
+
+def test_gzip(save):
+    packed = gzip.compress(("\ufeff" + CLEAN.replace("\n", "\r\n")).encode())
+    assert rows(read_history(save(packed, "table.csv.GZ"))) == ROWS
+    with pytest.raises(InputError, match="truncated gzip"):
+        read_history(save(packed[:-9], "table.csv.gz"))
+
+
+def test_a_curly_apostrophe_is_a_straight_one(save):
+    history = read_history(save("a,b,winner\nO’Neil,Li,O'Neil\nLi,O'Neil,O’Neil\n"))
+    assert rows(history) == [("O'Neil", "Li", 1), ("Li", "O'Neil", -1)]
+
+
+def test_ids_saved_as_floats_are_the_same_ids(save):
+    history = read_history(save("a,b,winner\n701.0,8,701.0\n8.0,7.01E+02,701.0\n8.0,9,draw\n"))
+    assert rows(history) == [("701", "8", 1), ("8", "701", -1), ("8", "9", 0)]
+    assert read_history(save("a,b,r\n1.0,1.5,1\n1,2.0,-1\n")).names == ["1.0", "1.5", "1", "2.0"]
+
+
+@pytest.mark.parametrize("text", ["date,loser,winner\n2024,B,A\n", "Winner,Loser,score\nA,B,6-4\n"])
+def test_three_columns_that_name_the_winner_and_the_loser(save, text):
+    assert rows(read_history(save(text), winner_first=True)) in ([("A", "B", 1)], [("B", "A", -1)])
+
+
+def test_fixtures_with_a_spreadsheets_serial_dates_do_not_follow_real_dates(save):
+    history = read_history(save("date,a,b,r\n2024-01-31,A,B,1\n"), items=("a", "b"), outcome="r", time="date")
+    with pytest.raises(InputError, match="a time would be read as a plain number, but as a date"):
+        read_pairs(save("date,a,b\n45667,A,B\n"), time="date", conventions=history.conventions)
 
 
 def test_a_repeated_heading_needs_a_position(save):
@@ -142,7 +173,7 @@ def test_names_are_kept_as_written(save):
     assert "'Peru', 'peru'" in history.notes[0]
 
 
-NAMES = st.text("ab, ;\"'\n\té", min_size=1, max_size=4).map("n{}n".format)
+NAMES = st.text("ab, ;\"'\n\té", min_size=1, max_size=4).map("n{}n".format).map(clean_name)
 
 
 @given(st.lists(st.tuples(NAMES, NAMES, st.sampled_from([-1, 1])), max_size=30), st.sampled_from(",;\t"))

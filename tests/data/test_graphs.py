@@ -123,6 +123,14 @@ def test_the_user_names_the_class_and_the_budget(read):
     assert recording.game.budget == 2
 
 
+def test_letter_case_does_not_choose_the_class(read):
+    assert signs(read(EDGES, "ann RED\nbob blue\n")) == signs(read(EDGES, "ann red\nbob blue\n"))
+
+
+def test_vertices_that_look_alike_are_pointed_out(read):
+    assert "'Bob', 'bob'" in read(EDGES + "Bob eve\n").notes[-1]
+
+
 def test_signs_keep_their_meaning_and_numbers_their_order(read):
     recording = read("10 2\n2 1\n", "10 -1\n2 +1\n1 -1.0\n")
     assert recording.names == ["1", "2", "10"]
@@ -136,6 +144,7 @@ def test_signs_keep_their_meaning_and_numbers_their_order(read):
         ("ann bob 1\nbob cat -2\n", LABELS, {}, "line 2: '-2' .* not a weight"),
         (EDGES + "ann\n", LABELS, {}, "line 7: 'ann' has 1 cell"),
         (EDGES, "1 red\n2 blue\n", {}, "no labelled vertex is in the graph"),
+        ("source,weight\nann,2\n", LABELS, {}, "name the edges' ends"),
         (EDGES, "red\nblue\n", {}, "a vertex and its class"),
         (EDGES, LABELS, {"positive": "rde"}, "valid choices: blue, green, red"),
         (EDGES, LABELS, {"time": 3}, "time does not apply to the game node-labels"),

@@ -119,6 +119,22 @@ def test_a_long_file_has_a_guarantee_that_holds_and_beats_guessing(cli, save):
     assert f"errors on at most {promised:.1%} of the rounds, which beats guessing." in report(cli, *arguments)
 
 
+def test_the_likelier_outcome_is_scored_too(cli, save):
+    # per-query is even on a new pair, and then leans the right way.
+    arguments = (save("a,b,1\n" * 4 + "a,c,0\nb,c,-1\n"), "--game", "max-cut", "--learners", "per-query")
+    (record,) = json.loads(cli("replay", *arguments, "--json")[1])
+    assert record["error_rate"] > record["details"]["likelier_error_rate"] == (0.5 + 0.5) / 5
+    assert "errs on 20.0% for per-query" in report(cli, *arguments)
+
+
+def test_a_file_sorted_by_outcome_is_pointed_out(cli, save):
+    options = ("--game", "max-cut", "--learners", "uniform")
+    in_runs = save("a,b,1\n" * 20 + "b,c,-1\n" * 20)
+    assert "changes only 1 time," in report(cli, in_runs, *options)
+    assert "changes only" not in report(cli, in_runs, *options, "--shuffle")
+    assert "changes only" not in report(cli, save("a,b,1\nb,c,-1\n" * 20), *options)
+
+
 def test_a_class_stays_text(cli, save):
     edges, labels = save("1 2\n2 3\n", "edges.txt"), save("1,[red]\x1b[2J\n2,b\n3,b\n", "labels.csv")
     out = report(cli, edges, "--game", "node-labels", "--labels", labels, "--learners", "uniform")
