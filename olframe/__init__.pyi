@@ -51,6 +51,7 @@ from .protocols import Observing as Observing
 from .protocols import Scoring as Scoring
 from .protocols import State as State
 from .protocols import Stateful as Stateful
+from .protocols import Studying as Studying
 from .protocols import Uncertain as Uncertain
 from .replaying import replay as replay
 from .results.results import Results as Results

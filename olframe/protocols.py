@@ -140,6 +140,12 @@ class Stateful(Protocol):
 
 
 @runtime_checkable
+class Studying(Protocol):
+    def study(self, items: Items, payoff: Floats) -> None:
+        """The same as ``predict`` and then ``update``, for a caller that has no use for the prediction."""
+
+
+@runtime_checkable
 class Batched(Protocol):
     def update_many(self, items: Ints, payoffs: Floats, facts: Facts) -> None:
         """The same as ``observe``, ``predict`` and ``update`` on each row in turn, but faster.
