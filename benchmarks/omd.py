@@ -1,5 +1,6 @@
-"""logdet-omd and lifted: time a round against SCS and against the machine, memory, and two real files."""
+"""logdet-omd and lifted: time against SCS and against the machine, memory, guarantees and real files."""
 
+import itertools
 import time
 import tracemalloc
 from collections.abc import Iterator
@@ -72,6 +73,7 @@ def against_scs() -> Iterator[tuple[str, ...]]:
 def against_the_machine() -> Iterator[tuple[str, ...]]:
     rate = matmul_rate()
     for title, nature, flops, target in (
+        ("max-cut, n = 20: 4n²", "n=20,rounds=8192", 4 * 20**2, ""),
         ("max-cut, n = 200: 4n²", "n=200,rounds=8192", 4 * 200**2, ""),
         ("max-cut, n = 2,000: 4n²", "n=2000,rounds=2048", 4 * 2000**2, "0.8×"),
         ("local, n = 500, k = 4: 4n²k³", "game=local,n=500,k=4,rounds=512", 4 * 500**2 * 4**3, "2×"),
@@ -98,8 +100,55 @@ def memory() -> Iterator[tuple[str, ...]]:
         yield title, f"{peak / 1e6:.1f} MB", f"{matrix / 1e6:.1f} MB", f"{peak / matrix:.2f}×", "1.25×"
 
 
+def guarantees() -> Iterator[tuple[str, ...]]:
+    """The worst case over four Natures and both horizons, on games small enough to enumerate."""
+    for learner, game in (
+        ("logdet-omd", "game=max-cut,n=12"),
+        ("logdet-omd", "game=clusters,n=8,k=3"),
+        ("logdet-omd", "game=local,n=8,k=3"),
+        ("logdet-omd", "game=gambling,n=8"),
+        ("lifted", "game=local,n=6,r=3"),
+    ):
+        ratios = []
+        natures = "random", "planted", "lure", "adaptive-max-cut"
+        for nature, horizon in itertools.product(natures, ("known", "hidden")):
+            match: Any = olframe.play(learner, f"{nature}:{game},rounds=2000", horizon=horizon)
+            ratios.append((match.regret.upper / match.certificate, match.certificate / match.bound))
+        yield f"`{learner}`", f"`{game}`", *(f"{ratio:.2f}" for ratio in np.max(ratios, axis=0)), "1"
+
+
+def refusals() -> Iterator[tuple[str, ...]]:
+    for learner, game in (
+        ("logdet-omd", olframe.Game.max_cut(10**7)),
+        ("lifted", olframe.Game.local(1000, 2, r=5)),
+    ):
+        start = time.perf_counter()
+        try:
+            olframe.make_learner(learner, game)
+        except olframe.TooLarge as error:
+            yield f"`{learner}`", f"{(time.perf_counter() - start) * 1e3:.1f} ms", str(error)
+
+
+def bitcoin_alpha(data: Path) -> Any:
+    return olframe.replay(data / "signed/soc-sign-bitcoinalpha.csv.gz", "max-cut", time=4)
+
+
+def answers(data: Path) -> Iterator[tuple[str, ...]]:
+    nature = bitcoin_alpha(data)
+    learner, leans = olframe.make_learner("logdet-omd", nature.game), []
+    for _ in range(nature.game.rounds):
+        items = nature.present()
+        prediction = learner.predict(items)
+        payoff = nature.reveal(items, prediction)
+        learner.update(items, payoff)
+        leans.append((prediction[0] - prediction[1]) * (payoff[0] - payoff[1]))
+    yield "Bitcoin Alpha: errors of the likelier outcome", f"{np.mean(1 - np.sign(leans)) / 2:.1%}", "11.5%"
+    match: Any = olframe.play("lifted", olframe.replay(data / "cnf/uf20-01.cnf", "sat"))
+    satisfied = (match.best.lower + match.rounds) / 2
+    yield "uf20-01: clauses that the best labeling satisfies", f"{satisfied:.0f}", "91"
+
+
 def matches(data: Path) -> Iterator[tuple[str, ...]]:
-    bitcoin = olframe.replay(data / "signed/soc-sign-bitcoinalpha.csv.gz", "max-cut", time=4)
     for title, learner, nature, target in (
         (
             "Gambling, 300 teams, 50,000 rounds",
@@ -107,7 +156,7 @@ def matches(data: Path) -> Iterator[tuple[str, ...]]:
             "planted:game=gambling,n=300,rounds=50000",
             "20 s",
         ),
-        ("Bitcoin Alpha", "logdet-omd", bitcoin, "60 s"),
+        ("Bitcoin Alpha", "logdet-omd", bitcoin_alpha(data), "60 s"),
         ("uf50-01", "lifted", olframe.replay(data / "cnf/uf50-01.cnf", "sat"), "10 s"),
         ("r = 3, 250 items, 1,065 rounds", "lifted", "planted:game=local,n=250,r=3,rounds=1065", ""),
         ("r = 5, 50 items, 500 rounds", "lifted", "planted:game=local,n=50,r=5,rounds=500", ""),
@@ -127,13 +176,16 @@ def matches(data: Path) -> Iterator[tuple[str, ...]]:
 
 if __name__ == "__main__":
     folder = data_directory(__doc__)
-    olframe.make_learner(
-        "logdet-omd", olframe.Game.max_cut(2)
-    )  # loads SciPy's BLAS, so that it is limited too
+    # This loads SciPy's BLAS, so that it is limited too.
+    olframe.make_learner("logdet-omd", olframe.Game.max_cut(2))
     with threadpool_limits(1):
         print_table(["Game", "Calls", "`logdet-omd`", "SCS", "Faster by", "Target"], against_scs())
         print_table(["Game and flops", "A round", "Those flops", "Ratio", "Target"], against_the_machine())
         print_table(["Game", "Peak memory", "One matrix", "Ratio", "Target"], memory())
         print_table(
-            ["Match", "Learner", "Errors", "Learner's time", "Whole match", "Target"], matches(folder)
+            ["Match", "Learner", "Expected errors", "Learner's time", "Whole match", "Target"],
+            matches(folder),
         )
+        print_table(["Question", "Answer", "Expected"], answers(folder))
+        print_table(["Learner", "Game", "Regret/certificate", "Certificate/bound", "Limit"], guarantees())
+        print_table(["Learner", "Refused in", "Message"], refusals())
