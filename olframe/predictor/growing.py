@@ -34,6 +34,8 @@ class GrowingLearner:
         rng = self.blueprint.spec.rng("learner", self.seed)
         self.learner: Any = self.blueprint.build(game=game, rng=rng)
         self.rng, self.observe = rng, self.learner.observe if isinstance(self.learner, Observing) else None
+        self.forecast = getattr(self.learner, "forecast", None) or self.learner.predict
+        self._study = getattr(self.learner, "study", None)
 
     def make_room(self, names: int) -> None:
         while names + SPARE > self.game.n:
@@ -54,10 +56,11 @@ class GrowingLearner:
             self._lessons.append((items, payoff.copy(), before, after))
         if before and self.observe:
             self.observe(before)
-        self.learner.predict(items)
+        if not self._study:
+            self.learner.predict(items)
         if after and self.observe:
             self.observe(after)
-        self.learner.update(items, payoff)
+        (self._study or self.learner.update)(items, payoff)
 
     def teach_many(self, items: Ints, payoffs: Floats, facts: Facts) -> None:
         if self.grows and isinstance(self.learner, Batched):

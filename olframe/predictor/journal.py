@@ -46,7 +46,7 @@ class Journal:
         self._counts = np.zeros(0, dtype=np.int64) if counts is None else counts
         self._buffer: list[float] = []
 
-    def add(self, *row: float) -> None:
+    def add(self, row: tuple[float, ...]) -> None:
         """One row: both items, the outcome, both scores and the time, with NaN for what is absent."""
         self._buffer += row
         if len(self._buffer) > 6 * _BUFFERED:

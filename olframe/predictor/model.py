@@ -18,12 +18,13 @@ from olframe.players.spec import Spec
 from olframe.predictor.growing import SPARE, GrowingLearner, capacity_for
 from olframe.predictor.journal import Journal, Overlap, row_keys
 from olframe.predictor.results import PAYOFFS, days_of, result_of
-from olframe.predictor.roster import Name, Roster, text_of
+from olframe.predictor.roster import Name, Roster
 from olframe.predictor.saving import damaged, read_model, write_model
-from olframe.protocols import Facts, Floats, Items, Scoring, Stateful, Uncertain
+from olframe.protocols import Bounded, Facts, Floats, Items, Scoring, Stateful, Uncertain
 
 GAMES = ("gambling", "max-cut")
 _ROWS_AT_ONCE = 2**18
+_PAYOFF_ROWS = tuple(PAYOFFS)
 _NO_FACTS: Facts = {}
 _NO_SCORES = (math.nan, math.nan)
 
@@ -124,12 +125,18 @@ class Predictor:
         if scores is not None or type(outcome) is not int or not -1 <= outcome <= 1:
             outcome, scores = result_of(outcome, scores)
         items = self._items(first, second)
-        before = self._facts(neutral, time, asking=False)
-        if max(items) >= len(self._roster.names):
+        plain = neutral is False and time is None and not self._has_facts
+        before = _NO_FACTS if plain else self._facts(neutral, time, asking=False)
+        known = len(self._roster.names)
+        if items[0] >= known or items[1] >= known:
             self._core.make_room(max(items) + 1)
-            items = self._roster.enrol(first), self._roster.enrol(second)
-        self._core.teach(items, PAYOFFS[outcome].copy(), before, {"scores": scores} if scores else _NO_FACTS)
-        self._journal.add(*items, outcome, *(scores or _NO_SCORES), before.get("time", math.nan))
+            for name, number in zip((first, second), items, strict=True):
+                if number >= known:
+                    self._roster.enrol(name)
+        self._core.teach(
+            items, _PAYOFF_ROWS[outcome].copy(), before, {"scores": scores} if scores else _NO_FACTS
+        )
+        self._journal.add((*items, outcome, *(scores or _NO_SCORES), before["time"] if before else math.nan))
 
     def learn_many(
         self,
@@ -196,10 +203,7 @@ class Predictor:
         try:
             items = roster.numbers[first], roster.numbers[second]
         except (KeyError, TypeError):
-            one, other = roster.find(first), roster.find(second)
-            if other is None:
-                other = len(roster.names) + (one is None and text_of(first) != text_of(second))
-            items = len(roster.names) if one is None else one, other
+            items = roster.foresee(first, second)
         if items[0] == items[1]:
             raise InputError(f"a pair needs two different items; got {first!r} twice")
         return items
@@ -213,8 +217,9 @@ class Predictor:
 
     def probability(self, first: Name, second: Name, *, neutral: bool = False, time: Any = None) -> float:
         """The calibrated probability of +1, given no draw. A learner with no forecast gives its decision."""
-        learner = self._ask_at(neutral, time)
-        return float((getattr(learner, "forecast", None) or learner.predict)(self._items(first, second))[0])
+        if neutral is not False or time is not None or self._has_facts:
+            self._ask_at(neutral, time)
+        return float(self._core.forecast(self._items(first, second))[0])
 
     def probabilities(
         self, first: Name, second: Name, *, neutral: bool = False, time: Any = None
@@ -228,6 +233,14 @@ class Predictor:
     def decision(self, first: Name, second: Name, *, neutral: bool = False, time: Any = None) -> Floats:
         """The distribution over (+1, -1) to act on. The regret guarantee is about this one."""
         return np.array(self._ask_at(neutral, time).predict(self._items(first, second)), dtype=np.float64)
+
+    def bound(self) -> float | None:
+        """The most regret that ``decision`` can have had on the results so far, or None if there is no bound.
+
+        Regret is against the best fixed ranking or cut, and counts 2 for each extra wrong guess.
+        """
+        learner = self._core.learner
+        return learner.bound() if isinstance(learner, Bounded) and self._core.grows else None
 
     def _scores(self, time: Any = None) -> Floats:
         learner = self._ask_at(False, time)

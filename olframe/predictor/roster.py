@@ -4,6 +4,8 @@ import numbers
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from olframe.data.words import clean_name
 from olframe.errors import InputError
 
@@ -12,10 +14,16 @@ Name: TypeAlias = str | int
 
 def text_of(name: Any) -> str:
     """A name as the file readers spell it, so that 7 and "7" are one item."""
+    if type(name) is int:
+        return str(name)
     if isinstance(name, str):
         if text := clean_name(name):
             return text
-    elif isinstance(name, numbers.Real) and not isinstance(name, bool) and float(name).is_integer():
+    elif (
+        isinstance(name, np.integer | numbers.Real)
+        and not isinstance(name, bool)
+        and float(name).is_integer()
+    ):
         return str(int(name))  # type: ignore[call-overload]
     raise InputError(f"a name is text or a whole number, and is not empty; got {name!r}")
 
@@ -28,20 +36,24 @@ class Roster:
         self.numbers: dict[Name, int] = {str(name): number for number, name in enumerate(self.names)}
 
     def find(self, name: Any) -> int | None:
-        text = text_of(name)
-        number = self.numbers.get(text)
-        if number is not None and type(name) is int:
-            self.numbers[name] = number
-        return number
+        return self.numbers.get(text_of(name))
 
-    def enrol(self, name: Any) -> int:
-        """The name's number, which is a new one if the name is new."""
-        number = self.find(name)
-        if number is None:
-            text = text_of(name)
-            number = self.numbers[text] = len(self.names)
-            self.names.append(text if isinstance(name, str) else int(name))
-        return number
+    def foresee(self, first: Any, second: Any) -> tuple[int, int]:
+        """The numbers of two names. New ones get those that they would get if enrolled in this order."""
+        one, other, count = text_of(first), text_of(second), len(self.names)
+        i = self.numbers.get(one, count)
+        j = self.numbers.get(other, count + (i == count and one != other))
+        for name, number in ((first, i), (second, j)):
+            if number < count and type(name) is int:
+                self.numbers[name] = number
+        return i, j
+
+    def enrol(self, name: Any) -> None:
+        """Add a new name."""
+        text = text_of(name)
+        kept = text if isinstance(name, str) else int(name)
+        self.numbers[text] = self.numbers[kept] = len(self.names)
+        self.names.append(kept)
 
     def extend(self, texts: list[str], numeric: bool) -> None:
         """Add new names from a reader. ``numeric`` says that their source held them as whole numbers."""

@@ -15,14 +15,12 @@ from __future__ import annotations
 
 import copy
 import math
-from operator import mul, sub
 from typing import Any
 
 import numpy as np
 
 import olframe
 from olframe_auto import saved
-from olframe_auto.stranger import uniform
 
 AWAKE_UP_TO = 1024
 """The side of the default base's matrix up to which it runs from the first round."""
@@ -33,6 +31,7 @@ LARGEST = 8192
 _WIDEST_ROUND = 2.0  # the most regret that one round can add
 _ACCOUNTS = np.dtype(
     [
+        ("n", np.int64),
         ("played", np.int64),
         ("woke_at", np.int64),
         ("awake", np.uint8),
@@ -52,100 +51,91 @@ class Backstop:
         self._rng, self._named = rng, base is not None
         self._factory = base or olframe.learner_factory("logdet-omd" if game.r == 2 else "lifted")
         self._may_sleep = base is None and game.r == 2
-        self._played = self._woke_at = 0
+        self.played = self._woke_at = 0
         self._shortfall = self._before = self._lead = 0.0
-        self._base: Any = None
+        self.base: Any = None
         self._note = ""  # why there is no bound
-        self._distribution: list[float] = []
-        self._safe: list[float] = []
         self._resize(game)
         if self._named:
-            self._base = self._build(game.rounds)
-            if not hasattr(self._base, "bound"):
+            self.base = self._build(game.rounds)
+            if not hasattr(self.base, "bound"):
                 raise olframe.InputError(f"the guard's base must have a regret bound, and {base} has none")
         elif not self._may_sleep or self._side <= AWAKE_UP_TO:
             self._wake()
 
     def _resize(self, game: olframe.Game) -> None:
-        self._game, self._promised = game, None
+        self.game, self._promised = game, None
         ranks = game.kind == "gambling"
         self._side = game.n if ranks else game.n * (game.k - 1)
         # The allowance is √(rate·t), about the base's own bound, which has a logarithm in gambling.
-        self._rate = 4 * self._side * ((0.5 + 2 / math.pi * math.log(game.n)) ** 2 if ranks else 1)
+        self._rate = 4.0 * self._side * ((0.5 + 2 / math.pi * math.log(game.n)) ** 2 if ranks else 1)
+
+    def _sized(self, n: int) -> olframe.Game:
+        return self.game.replace(n=n, k=n if self.game.kind == "gambling" else self.game.k)
 
     def _margin(self, t: int) -> float:
-        return 2 + 0.1 * math.sqrt(self._game.n * t)
+        return 2 + 0.1 * math.sqrt(self.game.n * t)
 
-    def _overdrawn(self, shortfall: Any, t: Any) -> Any:
-        """Whether a shortfall passes the allowance for ``t`` rounds; for numbers or for arrays."""
-        return shortfall * abs(shortfall) > self._rate * t
+    def safe(self, items: olframe.Items) -> olframe.Floats | None:
+        """The base's distribution, or None if it is asleep."""
+        return self._call("predict", items, answers=True)
 
-    def limit(self, items: olframe.Items, proposal: olframe.Floats | None) -> olframe.Floats:
-        """The distribution to play: the proposal, or as far toward it from the base's as is safe."""
-        if self._base is not None:
+    def safe_many(self, items: olframe.Ints, payoffs: olframe.Floats) -> olframe.Floats | None:
+        """``safe`` and ``teach`` for many rounds of the default base, which then need only ``settle``."""
+        return self._call("play_rows", items, payoffs, answers=True)
+
+    def teach(self, items: olframe.Items, payoff: olframe.Floats) -> None:
+        self._call("update", items, payoff, answers=False)
+
+    def _call(self, method: str, *arguments: Any, answers: bool) -> olframe.Floats | None:
+        if self.base is not None:
             try:
-                proposal = self._toward(self._base.predict(items), proposal)
+                answer = getattr(self.base, method)(*arguments)
+                return np.asarray(answer, np.float64) if answers else None
             except olframe.TooLarge as error:
                 self._give_up(error)
-        if proposal is None:
-            proposal = uniform(self._game.shape)
-        self._distribution = proposal.ravel().tolist()
-        return proposal
+        return None
 
-    def _toward(self, safe: olframe.Floats, proposal: olframe.Floats | None) -> olframe.Floats:
-        safe = np.asarray(safe, np.float64)
-        self._safe = safe.ravel().tolist()
-        if proposal is None:
-            return safe.copy()
-        slack = max(0.0, self._margin(self._played + 1) + self._lead)
-        distance = sum(map(abs, map(sub, proposal.ravel().tolist(), self._safe)))
-        if distance <= slack:
-            return proposal
-        return (1 - slack / distance) * safe + slack / distance * proposal
+    def share(self, distance: float) -> float:
+        """How much it is safe to make of a move of this L1 length away from the base's distribution."""
+        slack = max(0.0, self._margin(self.played + 1) + self._lead)
+        return 1.0 if distance <= slack else slack / distance
 
-    def settle(self, items: olframe.Items, payoff: olframe.Floats) -> None:
-        """End the round that ``limit`` began."""
-        paid = payoff.ravel().tolist()
-        earned = sum(map(mul, self._distribution, paid))
-        self._played += 1
-        self._shortfall += max(paid) - earned
-        if self._base is not None:
-            self._lead += earned - sum(map(mul, self._safe, paid))
-            try:
-                self._base.update(items, payoff)
-            except olframe.TooLarge as error:
-                self._give_up(error)
-        elif not self._note and self._overdrawn(self._shortfall, self._played):
+    def settle(self, missed: float, gained: float) -> None:
+        """End a round that earned ``missed`` less than its best payoff, and ``gained`` more than the base."""
+        self.played += 1
+        self._shortfall += missed
+        if self.base is not None:
+            self._lead += gained
+        elif self._shortfall > math.sqrt(self._rate * self.played) and not self._note:
             self._wake()
 
-    def play_many(self, items: olframe.Ints, proposals: olframe.Floats, payoffs: olframe.Floats) -> None:
-        """``limit`` and ``settle`` each row of a game with two outcomes; the rows asleep, all at once."""
-        start = 0
-        if self._base is None:
-            missed = payoffs.max(axis=1) - (proposals * payoffs).sum(axis=1)
-            shortfalls = np.cumsum(np.concatenate([[self._shortfall], missed]))
-            waking = self._overdrawn(shortfalls[1:], self._played + np.arange(1, len(missed) + 1))
-            start = int(waking.argmax()) if waking.any() and not self._note else len(missed)
-            self._played, self._shortfall = self._played + start, float(shortfalls[start])
-        for row, query in enumerate(map(tuple, items[start:].tolist()), start):
-            self.limit(query, proposals[row])
-            self.settle(query, payoffs[row])
+    def doze(self, missed: olframe.Floats) -> int:
+        """``settle`` rounds for as long as the base sleeps, and return how many that is."""
+        shortfalls = np.cumsum(np.concatenate([[self._shortfall], missed]))
+        waking = shortfalls[1:] > np.sqrt(self._rate * (self.played + np.arange(1, len(missed) + 1)))
+        wakes = waking.any() and not self._note
+        count = int(waking.argmax()) + 1 if wakes else len(missed)
+        self.played, self._shortfall = self.played + count, float(shortfalls[count])
+        if wakes:
+            self._wake()
+        return count + (self.doze(missed[count:]) if wakes and self.base is None else 0)
 
     def grow(self, n: int) -> None:
         """A larger game has a larger allowance, so the base sleeps if it may; else it grows or restarts."""
-        if n == self._game.n:
+        if n <= self.game.n:
             return
         certificate = self.certificate()
-        self._resize(self._game.replace(n=n, k=n if self._game.kind == "gambling" else self._game.k))
-        if self._base is None:
+        self._resize(self._sized(n))
+        if self.base is None:
             return
         carried = self._shortfall if certificate is None else certificate
-        if self._may_sleep and not self._overdrawn(carried, self._played):
-            self._shortfall, self._base = carried, None
-        elif hasattr(self._base, "grow"):
+        if self._may_sleep and carried <= math.sqrt(self._rate * self.played):
+            self._shortfall, self.base = carried, None
+        elif hasattr(self.base, "grow"):
             try:
                 self._check_size()
-                self._base.grow(n)
+                self.base.grow(n)
             except olframe.TooLarge as error:
                 self._give_up(error)
         else:
@@ -160,41 +150,41 @@ class Backstop:
 
     def _build(self, rounds: int | None) -> Any:
         self._check_size()
-        return self._factory(self._game.replace(rounds=rounds), self._rng)
+        return self._factory(self.game.replace(rounds=rounds), self._rng)
 
     def _rounds_left(self) -> int | None:
-        return None if self._game.rounds is None else max(1, self._game.rounds - self._woke_at)
+        return None if self.game.rounds is None else max(1, self.game.rounds - self._woke_at)
 
     def _wake(self) -> None:
-        self._woke_at, self._before, self._lead = self._played, self._shortfall, 0.0
+        self._woke_at, self._before, self._lead = self.played, self._shortfall, 0.0
         try:
-            self._base = self._build(self._rounds_left())
+            self.base = self._build(self._rounds_left())
         except olframe.TooLarge as error:
             self._give_up(error)
 
     def _give_up(self, error: olframe.TooLarge) -> None:
-        self._base = None
+        self.base = None
         self._note = (
-            f"No regret bound: the guaranteed learner was needed in round {self._played + 1:,} "
+            f"No regret bound: the guaranteed learner was needed in round {self.played + 1:,} "
             f"and does not fit ({error})."
         )
 
     def bound(self) -> float | None:
         if self._note:
             return None
-        horizon = max(self._played, self._game.rounds or 0)
-        if self._base is None:
+        horizon = max(self.played, self.game.rounds or 0)
+        if self.base is None:
             allowance = math.sqrt(self._rate * horizon)
-            if self._game.rounds is None:
+            if self.game.rounds is None:
                 return allowance
             # With no base to fall back on, any round to come may be the worst.
             return self._promise() or max(
-                allowance, self._shortfall + _WIDEST_ROUND * (horizon - self._played)
+                allowance, self._shortfall + _WIDEST_ROUND * (horizon - self.played)
             )
-        inner = self._base.bound()
+        inner = self.base.bound()
         if inner is None:
             return None
-        promised = self._promise() if self._may_sleep and self._woke_at and self._game.rounds else 0.0
+        promised = self._promise() if self._may_sleep and self._woke_at and self.game.rounds else 0.0
         return max(promised, self._before + float(inner) + self._margin(horizon))
 
     def _promise(self) -> float:
@@ -204,49 +194,51 @@ class Backstop:
         """
         if self._promised is None:
             try:
+                self._build(self.game.rounds)  # it takes memory only as items come
                 one, four = self._build(1).bound(), self._build(4).bound()
             except olframe.TooLarge:
                 return 0.0
             self._promised = four - one, 2 * one - four
         alpha, beta = self._promised
-        horizon = max(self._played, self._game.rounds or 0)
+        horizon = max(self.played, self.game.rounds or 0)
         return math.sqrt((self._rate + alpha**2) * horizon) + beta + _WIDEST_ROUND + self._margin(horizon)
 
     def certificate(self) -> float | None:
         if self._note:
             return None
-        if self._base is None:
+        if self.base is None:
             return self._shortfall
-        inner = self._base.certificate() if hasattr(self._base, "certificate") else None
-        inner = self._base.bound() if inner is None else inner
+        inner = self.base.certificate() if hasattr(self.base, "certificate") else None
+        inner = self.base.bound() if inner is None else inner
         return None if inner is None else min(self._shortfall, self._before + float(inner) - self._lead)
 
     def details(self) -> dict[str, str | float | bool]:
         if self._note:
             return {"note": self._note}
-        return {"guard": "asleep" if self._base is None else f"awake from round {self._woke_at + 1}"}
+        return {"guard": "asleep" if self.base is None else f"awake from round {self._woke_at + 1}"}
 
     def state(self) -> olframe.State:
-        awake = self._base is not None
-        if awake and not isinstance(self._base, olframe.Stateful):
+        awake = self.base is not None
+        if awake and not isinstance(self.base, olframe.Stateful):
             raise olframe.Unsupported(f"the guard's base, {self._factory}, cannot be saved")
-        accounts = (self._played, self._woke_at, awake, self._shortfall, self._before, self._lead)
+        accounts = (self.game.n, self.played, self._woke_at, awake, self._shortfall, self._before, self._lead)
         return {
             **saved.columns(np.array([accounts], _ACCOUNTS)),
             "note": np.array(list(self._note.encode()), np.uint8),
-            **saved.nest("base", self._base.state() if awake else {}),
+            **saved.nest("base", self.base.state() if awake else {}),
         }
 
     def restored(self, state: olframe.State) -> Backstop:
         """A copy that goes on from ``state``."""
         new = copy.copy(self)
         accounts = saved.records(state, _ACCOUNTS, 1, 1)[0].item()
-        new._played, new._woke_at, awake, new._shortfall, new._before, new._lead = accounts
-        if not 0 <= new._woke_at <= new._played:
-            raise saved.damaged("the guard's counts of rounds are out of order")
+        n, new.played, new._woke_at, awake, new._shortfall, new._before, new._lead = accounts
+        if not (0 <= new._woke_at <= new.played and n >= self.game.r):
+            raise saved.damaged("the guard's counts of items and rounds are impossible")
+        new._resize(self._sized(n))
         note = saved.records(state, np.dtype([("note", np.uint8)]), 0, math.inf)
-        new._note, new._base = note.tobytes().decode(errors="replace"), None
+        new._note, new.base = note.tobytes().decode(errors="replace"), None
         if awake:
-            new._base = new._build(new._rounds_left())
-            new._base.restore(saved.part("base", state))
+            new.base = new._build(new._rounds_left())
+            new.base.restore(saved.part("base", state))
         return new

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from operator import mul, sub
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ import numpy as np
 import olframe
 from olframe_auto import saved
 from olframe_auto.backstop import Backstop
+from olframe_auto.moves import payoffs_of, query_of
+from olframe_auto.stranger import uniform
 
 _FORWARDED = ("observe", "forecast", "draw_probability", "scores", "uncertainties")
 
@@ -21,58 +25,84 @@ class Guarded:
     """
 
     def __init__(self, proposer: Any, backstop: Backstop) -> None:
-        self._proposer, self._backstop = proposer, backstop
+        self._proposer, self._backstop, self._n = proposer, backstop, backstop.game.n
         self._asked: olframe.Items | None = None
-        self.bound, self.certificate = backstop.bound, backstop.certificate
+        self._played: list[float] = []
+        self._anchor: list[float] = []  # the base's distribution, if it is awake
         for name in _FORWARDED:
             if hasattr(proposer, name):
                 setattr(self, name, getattr(proposer, name))
-        for name in ("grow", "state", "restore", "update_many"):
+        for name in ("grow", "state", "restore"):
             if hasattr(proposer, name):
                 setattr(self, name, getattr(self, f"_{name}"))
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
-        played = self._backstop.limit(items, self._proposer.predict(items))
-        self._asked = tuple(items)
+        game = self._backstop.game
+        query = query_of(items, game.n, game.r)
+        played, safe = self._proposer.predict(query), self._backstop.safe(query)
+        self._anchor = [] if safe is None else safe.ravel().tolist()
+        if played is None:
+            played = uniform(game.shape) if safe is None else safe.copy()
+        elif safe is not None:
+            share = self._backstop.share(sum(map(abs, map(sub, played.ravel().tolist(), self._anchor))))
+            if share < 1:
+                played = (1 - share) * safe + share * played
+        self._asked, self._played = query, played.ravel().tolist()
         return played
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
-        if self._asked != tuple(items):
-            self.predict(items)
-        payoff = np.asarray(payoff, np.float64)
-        self._proposer.update(items, payoff)
+        game = self._backstop.game
+        query, payoff = query_of(items, game.n, game.r), payoffs_of(payoff, game.shape)
+        if self._asked != query:
+            self.predict(query)
+        paid = payoff.ravel().tolist()
+        earned = sum(map(mul, self._played, paid))
+        self._proposer.update(query, payoff)
         self._asked = None
-        self._backstop.settle(items, payoff)
+        self._backstop.teach(query, payoff)
+        self._backstop.settle(max(paid) - earned, earned - sum(map(mul, self._anchor, paid)))
+
+    def _accounts(self) -> Backstop:
+        """The backstop, with every round so far settled."""
+        return self._backstop
+
+    def bound(self) -> float | None:
+        return self._accounts().bound()
+
+    def certificate(self) -> float | None:
+        return self._accounts().certificate()
 
     def details(self) -> dict[str, str | float | bool]:
         inner = self._proposer.details() if hasattr(self._proposer, "details") else {}
-        return {**inner, **self._backstop.details()}
-
-    def _update_many(self, items: olframe.Ints, payoffs: olframe.Floats, facts: olframe.Facts) -> None:
-        self._asked = None
-        items, payoffs = np.asarray(items), np.asarray(payoffs, np.float64)
-        if hasattr(self._proposer, "play_many"):
-            for rows, proposals in self._proposer.play_many(items, payoffs, facts):
-                self._backstop.play_many(items[rows], proposals, payoffs[rows])
-            return
-        observe = getattr(self._proposer, "observe", lambda facts: None)
-        for row, (query, payoff) in enumerate(zip(map(tuple, items.tolist()), payoffs, strict=True)):
-            observe({name: values[row] for name, values in facts.items() if name != "scores"})
-            self.predict(query)
-            if "scores" in facts:
-                observe({"scores": facts["scores"][row]})
-            self.update(query, payoff)
+        return joined(inner, self._accounts().details())
 
     def _grow(self, n: int) -> None:
         self._proposer.grow(n)
+        if n > self._n:
+            self._grow_backstop(n)
+            self._n, self._asked = n, None
+
+    def _grow_backstop(self, n: int) -> None:
         self._backstop.grow(n)
-        self._asked = None
 
     def _state(self) -> olframe.State:
-        return saved.nest("learner", self._proposer.state()) | saved.nest("guard", self._backstop.state())
+        parts = saved.nest("learner", self._proposer.state()) | saved.nest("guard", self._backstop.state())
+        return {"layout": np.array([saved.LAYOUT]), "n": np.array([self._n]), **parts}
 
     def _restore(self, state: olframe.State) -> None:
+        layout, n = saved.records(state, np.dtype([("layout", np.int64), ("n", np.int64)]), 1, 1)[0].item()
+        if layout != saved.LAYOUT:
+            raise saved.damaged(f"its layout is number {layout}, and this olframe reads {saved.LAYOUT}")
+        if n > self._n and hasattr(self, "grow"):
+            self._grow(n)
+        if n != self._n:
+            raise saved.damaged(f"it has {n:,} items, not {self._n:,}")
         backstop = self._backstop.restored(saved.part("guard", state))
         self._proposer.restore(saved.part("learner", state))
         self._backstop, self._asked = backstop, None
-        self.bound, self.certificate = backstop.bound, backstop.certificate
+
+
+def joined(*parts: Mapping[str, str | float | bool]) -> dict[str, str | float | bool]:
+    """The details of all the parts, with their notes in a row."""
+    notes = " ".join(str(part["note"]) for part in parts if "note" in part)
+    return {key: value for part in parts for key, value in part.items()} | ({"note": notes} if notes else {})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from operator import index
 
 import numpy as np
 
@@ -17,7 +16,8 @@ _SEED = 0.1  # random first credits, as a share of one round's: they break the s
 class Labels:
     """Credits each label of an item with what it would have earned, given beliefs about the other items.
 
-    It plays each item's leading label. An item's beliefs are the softmax of its credits.
+    It plays each item's leading label. An item's beliefs are the softmax of its credits. The guard has
+    checked the queries and payoffs.
     """
 
     def __init__(self, game: olframe.Game, rng: np.random.Generator) -> None:
@@ -25,21 +25,13 @@ class Labels:
         self._shape = game.shape
         self._credits = rng.random((game.n, game.k)) * _SEED * game.k / math.prod(game.shape)
 
-    def _rows(self, items: olframe.Items) -> list[int]:
-        rows, n, r = [index(item) for item in items], len(self._credits), len(self._shape)
-        if not (len(rows) == len(set(rows)) == r and min(rows) >= 0 and max(rows) < n):
-            raise olframe.InputError(f"a query is {r} distinct items from 0 to {n - 1}; got {items}")
-        return rows
-
     def predict(self, items: olframe.Items) -> olframe.Floats:
         leading = np.zeros(self._shape)
-        leading[*self._credits[self._rows(items)].argmax(axis=1)] = 1
+        leading[*self._credits[list(items)].argmax(axis=1)] = 1
         return leading
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
-        rows = self._rows(items)
-        if payoff.shape != self._shape or not np.abs(payoff).max() <= 1:
-            raise olframe.InputError(f"payoffs must be within [-1, 1] and of shape {self._shape}")
+        rows = list(items)
         credits = self._credits[rows]
         beliefs = np.exp(_SHARPNESS * (credits - credits.max(axis=1, keepdims=True)))
         beliefs /= beliefs.sum(axis=1, keepdims=True)

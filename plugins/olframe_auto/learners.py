@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 import olframe
 from olframe_auto.backstop import Backstop
-from olframe_auto.guarded import Guarded
+from olframe_auto.guarded import Guarded, joined
+from olframe_auto.labels import Labels
 from olframe_auto.stranger import Stranger
 
 _AUTO = olframe.learner_factory("auto")
@@ -22,7 +25,18 @@ def auto(game: olframe.Game, rng: np.random.Generator) -> olframe.Learner:
     """
     if game.rules.asks_once:
         return olframe.learner_factory("rel-guarded")(game, rng)
-    return Guarded(_proposer(game, rng), Backstop(game, rng))
+    if game.kind not in ("gambling", "max-cut", "clusters"):
+        return Guarded(olframe.as_local(Labels)(game, rng), Backstop(game, rng))
+    # Importing these imports Numba.
+    from olframe_auto.bettor import Bettor
+
+    if game.kind == "gambling":
+        from olframe_auto.matches.learner import Matches
+
+        return Bettor(Matches(game), Backstop(game, rng))
+    from olframe_auto.signs.learner import Signs
+
+    return Bettor(Signs(game), Backstop(game, rng))
 
 
 def guard(
@@ -42,21 +56,25 @@ def guard(
     if game.rules.asks_once:
         if base is not None:
             raise olframe.Unsupported("in a game of vertex labels the guard takes no base")
-        return olframe.learner_factory(olframe.Spec("rel-guarded", learner=learner))(game, rng)
+        return _guard_on_vertices(game, rng, Stranger(learner(game.replace(), rng), game))
     backstop = Backstop(game, rng, base)
     return Guarded(Stranger(learner(game.replace(), rng), game), backstop)
 
 
-def _proposer(game: olframe.Game, rng: np.random.Generator) -> olframe.Learner:
-    """The sharp learner of ``auto``. Importing one imports Numba."""
-    if game.kind == "gambling":
-        from olframe_auto.matches.learner import Matches
+def _guard_on_vertices(game: olframe.Game, rng: np.random.Generator, stranger: Stranger) -> olframe.Learner:
+    def proposer(game: olframe.Game, rng: np.random.Generator) -> Stranger:
+        return stranger
 
-        return Matches(game)
-    if game.kind in ("max-cut", "clusters"):
-        from olframe_auto.signs.learner import Signs
+    guarded: Any = olframe.learner_factory(olframe.Spec("rel-guarded", learner=proposer))(game, rng)
+    return _Annotated(guarded, stranger)
 
-        return Signs(game)
-    from olframe_auto.labels import Labels
 
-    return olframe.as_local(Labels)(game, rng)
+class _Annotated:
+    """``learner``, whose details also tell of the faults of ``stranger``."""
+
+    def __init__(self, learner: Any, stranger: Stranger) -> None:
+        self.predict, self.update, self.forecast = learner.predict, learner.update, learner.forecast
+        self.bound, self.mistake_bound = learner.bound, learner.mistake_bound
+        if hasattr(learner, "certificate"):
+            self.certificate = learner.certificate
+        self.details = lambda: joined(stranger.details(), learner.details())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 from collections.abc import Iterator
 from operator import index
@@ -9,17 +10,19 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy import empty, ndarray
 from numpy.typing import NDArray
 
 import olframe
 from olframe_auto import clock, pairs, saved
+from olframe_auto.binding import bound
+from olframe_auto.moves import bad_payoff, bad_query, payoffs_of
 
 _ROWS_AT_ONCE = 1 << 16
-_FIRST, _SECOND, _EVEN = np.array([1.0, 0.0]), np.array([0.0, 1.0]), np.array([0.5, 0.5])
 
 
 class Pairwise:
-    """Plays the likelier outcome of a calibrated forecast.
+    """A calibrated forecast of which of two outcomes pays more.
 
     ``kernels`` defines three records, ``MODEL``, ``ITEM`` and ``PAIR``; an item or a pair of zeros is a
     newcomer. Its ``look`` returns the log-odds of the first outcome and writes only to the scratch record,
@@ -27,66 +30,83 @@ class Pairwise:
     """
 
     def __init__(self, game: olframe.Game, kernels: ModuleType) -> None:
-        self._kernels, self._directed, self._n = kernels, game.directed, 0
+        self._directed, self._n = game.directed, 0
         self._model = kernels.new_model(game)
         self._scratch = np.zeros(1, kernels.SCRATCH)
         self._items = np.zeros(0, kernels.ITEM)
         self._pairs = pairs.table(np.zeros(0, kernels.PAIR), 0)
         self._room = 0  # rounds that the table of pairs is sure to have room for
-        self._look, self._learn = kernels.look, kernels.learn
-        self._looked_at: tuple[Any, ...] | None = None
-        self._log_odds = 0.0
-        self._neutral, self._time, self._margin = False, math.nan, math.nan
+        self.query = (0, 0)
+        """The pair last asked about or learned."""
+        self._log_odds: float | None = None  # its forecast, for as long as that holds
+        self._end_round()
         self.grow(game.n)
+        self._bind(kernels)
+
+    def _bind(self, kernels: ModuleType) -> None:
+        memory = self._model, self._items, self._pairs, self._scratch
+        self._kernels = kernels
+        self._look = bound(kernels.look, *memory, 0, 0, False, 0.0)
+        self._learn = bound(kernels.learn, *memory, 0.0, 0.0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kernels": self._kernels.__name__, "_look": None, "_learn": None}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
+        self._bind(importlib.import_module(attributes["_kernels"]))
 
     def observe(self, facts: olframe.Facts) -> None:
-        if "neutral" in facts:
-            self._neutral = bool(facts["neutral"])
-        if "time" in facts:
-            time = facts["time"]
-            self._time = math.nan if time is None else float(time)
+        neutral, time = bool(facts.get("neutral", self._neutral)), facts.get("time", self._time)
+        time = math.nan if time is None else float(time)
+        if neutral != self._neutral or (time != self._time and (time == time or self._time == self._time)):
+            self._neutral, self._time, self._log_odds = neutral, time, None
         if "scores" in facts:
             scores = facts["scores"]
             self._margin = math.nan if scores is None else float(scores[0]) - float(scores[1])
 
-    def _ask(self, items: olframe.Items) -> float:
-        first, second = items
-        time = self._time
-        query = first, second, self._neutral, time if time == time else None
-        if query != self._looked_at:
-            i, j = index(first), index(second)
+    def log_odds(self, items: olframe.Items) -> float:
+        try:
+            first, second = items
+            i, j = query = index(first), index(second)
+        except (TypeError, ValueError):
+            raise bad_query(items, self._n) from None
+        log_odds = self._log_odds
+        if log_odds is None or query != self.query:
             if not (0 <= i < self._n and 0 <= j < self._n and i != j):
-                raise self._not_a_pair(items)
-            self._log_odds = self._look(
-                self._model, self._items, self._pairs, self._scratch, i, j, self._neutral, time
+                raise bad_query(items, self._n)
+            self.query = query
+            log_odds = self._log_odds = self._look(
+                self._model, self._items, self._pairs, self._scratch, i, j, self._neutral, self._time
             )
-            self._looked_at = query
-        return self._log_odds
+        return log_odds
 
-    def _not_a_pair(self, items: Any) -> olframe.InputError:
-        return olframe.InputError(f"a query is two distinct items from 0 to {self._n - 1}; got {items}")
-
-    def predict(self, items: olframe.Items) -> olframe.Floats:
-        log_odds = self._ask(items)
-        return (_FIRST if log_odds > 0 else _SECOND if log_odds < 0 else _EVEN).copy()
+    _ask = log_odds
 
     def forecast(self, items: olframe.Items) -> olframe.Floats:
-        log_odds = self._ask(items)
-        return np.array((1 / (1 + math.exp(-log_odds)), 1 / (1 + math.exp(log_odds))))
+        odds, chances = math.exp(self.log_odds(items)), empty(2)
+        chances[0], chances[1] = odds / (1 + odds), 1 / (1 + odds)
+        return chances
 
-    def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
-        first, second = payoff.tolist()
-        if not (-1 <= first <= 1 and -1 <= second <= 1):
-            raise olframe.InputError(f"payoffs must be within [-1, 1]; got {[first, second]}")
-        self._ask(items)
+    def learn(self, items: olframe.Items, payoff: olframe.Floats) -> tuple[float, float, float]:
+        """Learn a round. Returns the log-odds that it had, and its two payoffs."""
+        try:
+            one, other = payoff.tolist() if type(payoff) is ndarray else map(float, payoff)
+            legal = -1.0 <= one <= 1.0 and -1.0 <= other <= 1.0
+        except (TypeError, ValueError):
+            legal = False
+        if not legal:
+            raise bad_payoff(payoff)
+        log_odds = self.log_odds(items)
         if not self._room:
             self._make_room(1)
-        self._learn(self._model, self._items, self._pairs, self._scratch, (first - second) / 2, self._margin)
+        self._learn(self._model, self._items, self._pairs, self._scratch, (one - other) / 2, self._margin)
         self._room -= 1
         self._end_round()
+        return log_odds, one, other
 
     def _end_round(self) -> None:
-        self._looked_at, self._neutral, self._time, self._margin = None, False, math.nan, math.nan
+        self._log_odds, self._neutral, self._time, self._margin = None, False, math.nan, math.nan
 
     def _make_room(self, rounds: int) -> None:
         held = int(self._model["pairs"][0])
@@ -94,18 +114,15 @@ class Pairwise:
             self._pairs = pairs.table(self._pairs, held + rounds)
         self._room = pairs.room(self._pairs) - held
 
-    def update_many(self, items: olframe.Ints, payoffs: olframe.Floats, facts: olframe.Facts) -> None:
-        for _ in self.play_many(np.asarray(items), np.asarray(payoffs, np.float64), facts):
-            pass
-
-    def play_many(
+    def learn_many(
         self, items: olframe.Ints, payoffs: olframe.Floats, facts: olframe.Facts
-    ) -> Iterator[tuple[slice, olframe.Floats]]:
-        """Check every row, then learn them; yields each run of rows with what ``predict`` gave for them."""
-        count = len(items)
+    ) -> Iterator[olframe.Floats]:
+        """Check every row, then learn them. Yields runs of (first, second, the lean, the two payoffs)."""
+        items, count = np.asarray(items), len(items)
         if not count:
             return
-        self._check_rows(items, payoffs)
+        self._check_items(items)
+        payoffs = payoffs_of(payoffs, (count, 2))
         known = {name: _column(facts, name, count) for name in ("neutral", "time", "scores") if name in facts}
         for start in range(0, count, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
@@ -122,17 +139,14 @@ class Pairwise:
             self._kernels.play(self._model, self._items, self._pairs, self._scratch, batch)
             self._room -= len(batch)
             self._end_round()
-            lean = np.sign(batch["log_odds"])
-            yield rows, np.stack([1 + lean, 1 - lean], axis=1) / 2
+            yield np.column_stack([items[rows], np.sign(batch["log_odds"]), payoffs[rows]])
 
-    def _check_rows(self, items: olframe.Ints, payoffs: olframe.Floats) -> None:
-        if items.dtype.kind not in "iu" or not items.shape == payoffs.shape == (len(items), 2):
-            raise olframe.InputError("each row needs two whole numbers as its items, and two payoffs")
+    def _check_items(self, items: olframe.Ints) -> None:
+        if items.dtype.kind not in "iu" or items.shape[1:] != (2,):
+            raise olframe.InputError("each row needs two whole numbers as its items")
         if items.min() < 0 or items.max() >= self._n or (items[:, 0] == items[:, 1]).any():
             wrong = ((items < 0) | (items >= self._n)).any(axis=1) | (items[:, 0] == items[:, 1])
-            raise self._not_a_pair(tuple(items[wrong.argmax()].tolist()))
-        if not (payoffs.min() >= -1 and payoffs.max() <= 1):
-            raise olframe.InputError("payoffs must be within [-1, 1]")
+            raise bad_query(tuple(items[wrong.argmax()].tolist()), self._n)
 
     @property
     def _held(self) -> NDArray[np.void]:

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 import olframe
 
+LAYOUT = 1
+"""Raise this when an array of the state changes its name, shape or meaning, and convert the older ones."""
+
 
 def nest(prefix: str, state: olframe.State) -> dict[str, NDArray[Any]]:
     return {f"{prefix}.{name}": array for name, array in state.items()}
