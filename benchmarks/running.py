@@ -1,8 +1,8 @@
 """Tournaments as whole commands: parallel speed, the cost of a match, reruns, kills, Dask and memory."""
 
 import argparse
+import contextlib
 import json
-import os
 import random
 import subprocess
 import sys
@@ -52,7 +52,7 @@ def parallel(scratch: Path) -> Iterator[Row]:
     with threadpool_limits(1):
         pace = fastest(lambda: olframe.play("logdet-omd", "planted:n=12,rounds=20000")) / 20000
     flags = f"--learners logdet-omd --natures planted:n=12,rounds={round(1 / pace)} --repeats 40"
-    one, two = (fastest(lambda jobs=jobs: run(f"{flags} --jobs {jobs}"), 1) for jobs in (1, 2))  # type: ignore[misc]
+    one, two = fastest(lambda: run(flags), 1), fastest(lambda: run(f"{flags} --jobs 2"), 1)
     yield (
         "40 matches of a second, `--jobs 2`",
         f"{one / two:.2f}× ({two:.1f} s)",
@@ -93,7 +93,9 @@ def kills(scratch: Path) -> Iterator[Row]:
     flags = "--learners per-query uniform --natures planted:n=8,rounds=2000 --repeats 150"
     for kill in range(50):
         before = stored(out)
-        process = psutil.Popen(command(f"{flags} --out {out}"), stdout=-3, stderr=-3)
+        process = psutil.Popen(
+            command(f"{flags} --out {out}"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         while kill % 2 and stored(out) == before and process.poll() is None:
             time.sleep(0.01)
         time.sleep(chance.uniform(0, 0.05 if kill % 2 else 0.5))
@@ -151,13 +153,16 @@ def dask(scratch: Path) -> Iterator[Row]:
 
 
 def peak_megabytes(rounds: int) -> float:
-    """The most memory that the command or its worker held."""
+    """The most resident memory that the command and its worker held together, sampled 20 times a second."""
     flags = f"--learners per-query --natures random:n=12,rounds={rounds} --json"
-    process = subprocess.Popen(command(flags), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    process, peak = psutil.Popen(command(flags), stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+        time.sleep(0.05)
+    if process.wait():
         raise RuntimeError("the long match failed")
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return peak / 1e6
 
 
 def memory(scratch: Path) -> Iterator[Row]:

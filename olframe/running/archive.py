@@ -22,16 +22,23 @@ _MEMORY = "memory limit"
 
 
 class Archive:
+    """Reads the store and digests the plan's code and data once, when it is made."""
+
     def __init__(self, directory: str | os.PathLike[str], plan: Plan, sources: Sources) -> None:
         self._store, self._plan, self._sources = Store(directory), plan, sources
         self._learners = [(spec.canonical, sources.of("learner", spec)) for spec in plan.learners]
         self._natures = [(spec.canonical, sources.of("nature", spec)) for spec in plan.natures]
         # Players outside the plan count too: an edit to their plugin leaves their stored matches stale.
-        digests = {**sources.everything(), _MEMORY: f"{memory_limit():.0f}"}
+        digests = sources.everything()
         for _, own in self._learners + self._natures:
             digests |= own
         typed = ({spec.canonical: str(spec) for spec in specs} for specs in (plan.learners, plan.natures))
         self._view = View(digests, *typed)
+        if any(_MEMORY in stored.sources for records in self._store.records.values() for stored in records):
+            self._note_memory()
+
+    def _note_memory(self) -> None:
+        self._view.sources[_MEMORY] = f"{memory_limit():.0f}"
 
     def _key(self, cell: Cell) -> Key:
         specs = self._learners[cell.learner][0], self._natures[cell.nature][0]
@@ -57,10 +64,11 @@ class Archive:
             sources = self._learners[cell.learner][1] | self._natures[cell.nature][1]
             for name in outcome.written:
                 sources.pop(f"file {name}", None)
-            if outcome.match.status == "unsupported":  # with more memory it might be played
+            if outcome.match.details.get("too_large"):  # with more memory it might be played
                 sources[_MEMORY] = self._view.sources[_MEMORY]
             add(Stored(self._key(cell), self._plan.checkpoints, sources, outcome.match))
 
+        self._note_memory()
         with self._store.log(self._view, self._versions()) as add:
             yield keep
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import os
+import re
 import tomllib
 import warnings
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from olframe import defaults
-from olframe.errors import InputError, closest, unknown
+from olframe.errors import InputError, unknown
 from olframe.players.build import settable
 from olframe.players.registry import PluginImportError, Role, load_plugin, registry
 from olframe.players.spec import Spec, expand
@@ -49,7 +50,8 @@ def read_experiment(path: str | os.PathLike[str]) -> dict[str, Any]:
     """Load a file's plugins, and give its other settings with the grids spelled out."""
     file = Path(path)
     try:
-        found = tomllib.loads(file.read_text("utf-8-sig"))
+        text = file.read_text("utf-8-sig")
+        found = tomllib.loads(text)
         for plugin in _several(found.pop("plugins", [])):
             try:
                 load_plugin(file.parent / Path(_text("plugins", plugin)).expanduser())
@@ -59,7 +61,12 @@ def read_experiment(path: str | os.PathLike[str]) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
+        lines = text.split("\n")  # quoted in ASCII, where a no-break space or a curly quote shows
+        quoted = "".join(
+            f": {lines[int(at) - 1][:200]!a}"
+            for at in re.findall(r"\(at line (\d+), column \d+\)$", str(error))
+        )
+        raise InputError(f"{path} is not valid TOML: {error}{quoted}") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -95,8 +102,7 @@ def _specs(key: str, entry: Any) -> list[str | Spec]:
     if not isinstance(entry, dict):
         return [_text(key, entry)]
     if "name" not in entry:
-        near = closest("name", entry)
-        raise unknown("key", near, ["name"]) if near else InputError(f"each table of {key} needs a name")
+        raise InputError(f"each table of {key} needs the key 'name'; one has only {list(entry)}")
     names = [name for text in _several(entry["name"]) for name in expand(_text("name", text))]
     for name in names:
         _check_keys("learner" if key == "learners" else "nature", name, entry)

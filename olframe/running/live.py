@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dis
+import functools
 import hashlib
 import pickle
 import sys
@@ -88,7 +90,8 @@ class Live:
             names = sorted(_names(value.__code__) & value.__globals__.keys())
             yield [value.__globals__[name] for name in names]
         elif isinstance(value, CodeType):
-            self.modules.update(value.co_names)  # any of them may be imported inside the function
+            steps = dis.get_instructions(value)
+            self.modules.update(step.argval for step in steps if step.opname == "IMPORT_NAME")
             yield from (value.co_code, value.co_consts, value.co_names)
         elif isinstance(value, Mapping):
             yield from value.items()
@@ -117,7 +120,10 @@ class Live:
         if not (root and (file is None or Path(file).resolve().is_relative_to(root))):
             self.unimportable.add(module)
             return False
-        return "<" not in value.__qualname__
+        found: Any = functools.reduce(
+            lambda owner, name: getattr(owner, name, None), value.__qualname__.split("."), module
+        )
+        return found is value or getattr(found, "__wrapped__", None) is value
 
 
 def _names(code: CodeType) -> set[str]:

@@ -69,7 +69,7 @@ class Plan:
         played = range(repeats)
         if only_repeat is not None:
             played = range(whole("only-repeat", only_repeat, least=0), only_repeat + 1)
-        return cls(*players, played, whole("seed", seed), horizon, checkpoints, timeout)
+        return cls(*players, played, whole("seed", seed), horizon, checkpoints, timeout and float(timeout))
 
     def players(self) -> list[tuple[Role, Spec]]:
         roles: dict[Role, tuple[Spec, ...]] = {"learner": self.learners, "nature": self.natures}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
+import io
 import os
 import pickle
 import sys
@@ -11,6 +13,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import attrs
 
@@ -40,9 +44,9 @@ class Shipment:
 
     @classmethod
     def pack(cls, plan: Plan, sources: Sources, *, remote: bool) -> Shipment:
-        import cloudpickle
-
         entries, units, lives = sources.reach(plan.players())
+        for path in (path for unit in units for path in unit.files):
+            _drop_old_bytecode(path)
         local = [unit for unit in units if unit.root not in sources.installed]
         installed = [sources.unit(ENGINE), *(unit for unit in units if unit not in local)]
         from_objects = [
@@ -50,19 +54,8 @@ class Shipment:
             for entry in entries
             if not (entry.distribution or plugin_file(entry))
         ]
-        with ExitStack() as stack:
-            for module in {module for live in lives for module in live.unimportable}:
-                if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-                    cloudpickle.register_pickle_by_value(module)
-                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
-            try:
-                pickled = cloudpickle.dumps((plan, from_objects))
-            except (pickle.PicklingError, TypeError, AttributeError) as error:
-                raise InputError(
-                    f"the players cannot be sent to a worker process ({error}); put them in a plugin file"
-                ) from error
         return cls(
-            pickled,
+            _pickled((plan, from_objects), {module for live in lives for module in live.unimportable}),
             plugins=tuple(path for path in registry().files if any(unit.root == path for unit in local)),
             files={path: text for unit in local for path, text in unit.files.items()},
             folders=tuple(sorted({unit.root.parent for unit in local if unit.root not in registry().files})),
@@ -75,8 +68,6 @@ class Shipment:
     def on_disk(self) -> Iterator[Shipment]:
         """The shipment with its code in place: where it came from if that is unchanged, or else in a copy."""
         if all(path.is_file() and path.read_bytes() == text for path, text in self.files.items()):
-            for path in self.files:
-                _drop_old_bytecode(path)
             yield attrs.evolve(self, files={})
             return
         with tempfile.TemporaryDirectory(prefix="olframe-") as top:
@@ -109,9 +100,33 @@ class Shipment:
         return plan
 
 
+def _pickled(players: object, unimportable: set[ModuleType]) -> bytes:
+    """Classes and functions that another process could not import go with their code."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: Any) -> Any:
+            if type(value) is functools.cached_property:  # in Python 3.11 it holds a lock
+                return type(value), (value.func,), {"attrname": value.attrname}
+            return super().reducer_override(value)
+
+    with ExitStack() as stack, io.BytesIO() as buffer:
+        for module in unimportable:
+            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            Pickler(buffer).dump(players)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"the players cannot be sent to a worker process ({error}); put them in a plugin file"
+            ) from error
+        return buffer.getvalue()
+
+
 def _drop_old_bytecode(source: Path) -> None:
     """Python trusts cached bytecode after an edit that kept the file's size, within the same second."""
     with suppress(OSError):
         cached = Path(importlib.util.cache_from_source(str(source)))
-        if cached.stat().st_mtime_ns <= source.stat().st_mtime_ns:
+        if cached.stat().st_mtime_ns < source.stat().st_mtime_ns:
             cached.unlink()

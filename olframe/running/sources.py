@@ -162,10 +162,13 @@ class Sources:
             words = (word.partition(":")[0] for word in node.words)
             return [*self._modules(node.modules), *self._players(words)]
         if isinstance(node, Unit):
-            # A built-in player names only built-in ones, whatever other words its code holds.
+            # A built-in player uses only installed code, whatever other words its code holds.
             built_in = self.installed.get(node.root) == PROJECT
             players = (e for e in self._players(node.words) if e.distribution == PROJECT or not built_in)
-            return [*self._modules(node.imports), *players]
+            units = (
+                unit for unit in self._modules(node.imports) if unit.root in self.installed or not built_in
+            )
+            return [*units, *players]
         if node.distribution:
             return [*self._modules([_module_name(node.plugin)])]
         file = plugin_file(node)

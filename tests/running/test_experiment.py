@@ -68,7 +68,7 @@ def test_grids(text, specs, tmp_path):
     [
         ("repeats", "repeets", "unknown key 'repeets' (did you mean 'repeats'?)"),
         ("size", "sise", "unknown parameter 'sise' (did you mean 'size'?)"),
-        ('name = "random"', 'nmae = "random"', "'nmae' (did you mean 'name'?)"),
+        ('name = "random"', 'nmae = "random"', "needs the key 'name'; one has only ['nmae'"),
         ("zip", "zipp", "'zipp' (did you mean 'zip'?)"),
         ("zip", "horizon = 'hidden'\nzip", "horizon belongs above the first table"),
         ('"rounds"]', '"round"]', "did you mean 'rounds'"),
@@ -85,3 +85,9 @@ def test_a_mistake_is_named(old, new, message, experiment, cli):
     status, out, err = cli("tournament", experiment)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_a_line_that_is_not_toml_is_quoted(tmp_path):
+    (tmp_path / "a.toml").write_text("seed = 1\nrepeats =\xa02\n", encoding="utf-8")
+    with pytest.raises(olframe.InputError, match=r"line 2.*'repeats =\\xa02'"):
+        olframe.run_experiment(tmp_path / "a.toml")

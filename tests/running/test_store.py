@@ -1,5 +1,6 @@
 import json
 import os
+import py_compile
 import resource
 import shutil
 import sys
@@ -79,13 +80,12 @@ def test_a_rerun_plays_only_what_is_missing_or_failed(faulty, tmp_path):
 def test_an_edit_makes_only_its_own_matches_stale(plugin, tmp_path):
     play(["fixed:tag={1,2}", "twin", "uniform"])
     far = tmp_path / "far.py"
-    compiled = (tmp_path / "__pycache__").glob("far.*")
+    bytecode = py_compile.compile(far, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
     second = far.stat().st_mtime_ns // 10**9 * 10**9
     far.write_text("BIAS = 0.9")
-    # The same size and the same second as before, and after the bytecode was written.
-    os.utime(far, ns=(second + 2000, second + 2000))
-    for path in compiled:
-        os.utime(path, ns=(second + 1000, second + 1000))
+    # An edit of the same size in the same second, which Python's own check of bytecode misses.
+    os.utime(bytecode, ns=(second, second))
+    os.utime(far, ns=(second + 10**8, second + 10**8))
     results, played = play(["fixed:tag=1", "uniform"])
     assert (played, results[0].details) == (1, {"bias": 0.9})
     with pytest.warns(UserWarning, match="2 stale"):

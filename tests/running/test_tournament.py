@@ -1,3 +1,4 @@
+import functools
 import json
 import subprocess
 import sys
@@ -16,13 +17,17 @@ SMALL = "planted:n=6,rounds=24"
 
 
 def coin(bias):
-    @attrs.define
+    @attrs.define(slots=False)
     class Coin:
         game: olframe.Game
         rng: np.random.Generator
 
+        @functools.cached_property
+        def scale(self):
+            return bias
+
         def predict(self, items):
-            p = bias * self.rng.random()
+            p = self.scale * self.rng.random()
             return np.array([p, 1 - p])
 
         def update(self, items, payoff):
