@@ -144,6 +144,7 @@ def grow(trial: Trial) -> None:
         learner = trial.learner()
     (early, late), n, moves = _halves(trial), game.n + _NEW_ITEMS, Moves(game)
     replayed(learner, early)
+    scored = hasattr(learner, "scores") and np.shape(learner.scores()) == (game.n,)
     learner.grow(n)
     shifted = [Round(tuple(item + _NEW_ITEMS for item in at.items), at.prediction, at.payoff) for at in late]
     try:
@@ -151,7 +152,7 @@ def grow(trial: Trial) -> None:
             moves.distribution(prediction)
     except Foul as foul:
         raise Breach(f"after grow({n}), it {foul}") from None
-    if hasattr(learner, "scores") and len(learner.scores()) != n:
+    if scored and len(learner.scores()) != n:
         raise Breach(f"after grow({n}), scores() gave {len(learner.scores())} numbers")
 
 

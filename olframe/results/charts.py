@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -18,6 +20,7 @@ COLOURS = (
 """The first six are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 GREY = "#9aa0a6"
+TIME = "time per round"
 _AXES = {"n": "items n", "T": "rounds T", "k": "labels k"}
 _MOST_NATURES_APART = 12
 _HEADROOM = 5
@@ -131,9 +134,8 @@ class Charts:
                 for cell in fit.cells
                 if middle(cell.regret) > 0 and tuple(size(cell, other) for other in others) == held
             ]
-            slope = "".join(
-                f"exponent {each.value:z.2f}" for each in fit.exponents if each.variable == symbol
-            )
+            fitted = "".join(f"exponent {e.value:z.2f}" for e in fit.exponents if e.variable == symbol)
+            slope = _slope(marks) if others else fitted  # a joint fit need not match the slice that is drawn
             series.append(Series(fit.learner, sorted(marks, key=lambda mark: mark.x), slope))
         fixed = "".join(f", {other} = {value:,}" for other, value in zip(others, held, strict=True))
         label = _AXES[symbol] + "".join(f" ({other} grows with it)" for other in SIZES if other in moving)
@@ -153,7 +155,7 @@ class Charts:
                     marks[cell.learner].append(mark)
             series = self._styled(Series(learner, own) for learner, own in marks.items())
             y_label = "regret per round" if pooled else "regret"
-            charts.append(Chart(title, "seconds per round", series, y_label, log_x=True, joined=False))
+            charts.append(Chart(title, TIME, series, y_label, log_x=True, joined=False))
         return [chart for chart in charts if chart.series]
 
 
@@ -162,6 +164,13 @@ def _curve(cell: Cell) -> Series:
     # A bound for a known horizon is one level from the start; one for a hidden horizon grows with the rounds.
     level = marks[0].bound if len({mark.bound for mark in marks}) == 1 else None
     return Series(cell.learner, [Mark(0, 0, 0, 0, level), *marks])
+
+
+def _slope(marks: Sequence[Mark]) -> str:
+    if len({mark.x for mark in marks}) < 2:
+        return ""
+    line = statistics.linear_regression([math.log(at.x) for at in marks], [math.log(at.y) for at in marks])
+    return f"slope {line.slope:z.2f}"
 
 
 def _free_sizes(fits: Sequence[Growth]) -> list[str]:

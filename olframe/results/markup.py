@@ -6,9 +6,12 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
+import attrs
+
 from olframe.results.tables import MISSING, Row, Table, legend
 from olframe.text import printable
 
+_MOST_TITLES_ON_A_LINE = 5
 _LATEX_TEXT = str.maketrans(
     {
         **{special: "\\" + special for special in "&%$#_{}"},
@@ -51,20 +54,38 @@ def _titles(table: Table) -> list[str]:
     return [title for title in table.columns if title] or [""]
 
 
+def _latex_title(title: str, stacked: bool) -> str:
+    above, _, below = _latex(title).rpartition(" ")
+    return rf"\shortstack[r]{{{above}\\{below}}}" if stacked and above else _latex(title)
+
+
+def _aligned(row: Row, widths: Sequence[int]) -> Row:
+    """The row with blank digits before each short spread, so that the means line up."""
+    padded = [
+        text.replace("± ", "± " + r"\phantom{0}" * (width - len(text)))
+        for text, width in zip(row.figures, widths, strict=False)
+    ]
+    return attrs.evolve(row, figures=padded)
+
+
 def _latex_table(table: Table) -> str:
     titles = _titles(table)
+    stacked = len(titles) > _MOST_TITLES_ON_A_LINE
     lines = [
         *(f"% {printable(note)}" for note in (table.title, *table.notes)),
         rf"\begin{{tabular}}{{l{'r' * len(titles)}}}",
         r"\toprule",
-        " & ".join(map(_latex, [table.title.partition(":")[0], *titles])) + r" \\",
+        " & ".join([_latex(table.title.partition(":")[0]), *(_latex_title(t, stacked) for t in titles)])
+        + r" \\",
     ]
     for block in table.blocks:
         lines.append(r"\midrule")
         if block.heading:
             heading = rf"\textit{{{_latex(block.heading)}}}" + (f" ({block.aside})" if block.aside else "")
             lines.append(rf"\multicolumn{{{1 + len(titles)}}}{{l}}{{{heading}}} \\")
-        for row in block.rows:
+        filled = [row.figures for row in block.rows if row.figures]
+        widths = [max(map(len, column)) for column in zip(*filled, strict=True)]
+        for row in (_aligned(row, widths) for row in block.rows):
             name = rf"\textbf{{{_latex(row.name)}}}" if row.leads else _latex(row.name)
             figures = [text.translate(_LATEX_FIGURES) for text in _merged(table.columns, row)]
             lines.append(" & ".join([r"\quad " * bool(block.heading) + name, *figures]) + r" \\")

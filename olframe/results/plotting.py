@@ -13,7 +13,8 @@ from typing import Any
 
 from olframe.errors import InputError, import_extra, unknown
 from olframe.files import atomic_write
-from olframe.results.charts import Chart, Series
+from olframe.results.charts import TIME, Chart, Series
+from olframe.results.ticks import log_ticks, time_label
 from olframe.text import printable
 
 _MOST_PANELS = 24
@@ -39,7 +40,9 @@ def _series(axes: Any, chart: Chart, series: Series) -> Any:
         axes.fill_between(x, low, high, color=series.colour, alpha=0.16, linewidth=0)
     else:
         axes.vlines(x, low, high, color=series.colour, linewidth=0.8)
-    every = math.ceil(len(x) / 12) if chart.joined else 1
+    # On a curve, learners take turns at the markers, so that one which lies under another still shows.
+    step = 1 if chart.log_x else math.ceil(len(x) / 5)
+    every = chart.series.index(series) % step, step
     style = {"marker": _MARKERS[series.style], "markersize": 3.2 if chart.joined else 5, "markevery": every}
     return axes.plot(x, y, "-" if chart.joined else " ", color=series.colour, linewidth=1.3, **style)[0]
 
@@ -62,11 +65,11 @@ def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
         place = {"xycoords": "axes fraction", "xytext": (4, -8 * (line + 1)), "textcoords": "offset points"}
         axes.annotate(f"bound {series.bounds[-1][1]:,.0f} ↑", (0, 1), color=series.colour, size=7, **place)
     axes.set(xscale="log" if chart.log_x else "linear", yscale="log" if chart.log_y else "linear")
-    if not chart.log_x:
+    if chart.log_x:
+        _log_ticks(axes, chart)
+    else:
         axes.set_xlim(left=0)
         axes.locator_params("x", integer=True, nbins=5)
-    if chart.log_y:
-        _plain_ticks(axes, sorted({mark.x for series in chart.series for mark in series.marks}))
     axes.set_title(_wrapped(chart.title, 44), size=9, **_LITERAL)
     axes.set_xlabel(chart.x_label, size=9)
     axes.set_ylabel(chart.y_label, size=9)
@@ -76,18 +79,18 @@ def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
     return entries
 
 
-def _plain_ticks(axes: Any, sizes: Sequence[float]) -> None:
-    """Over a short range, 8, 16, 32 and 100, 200, 500 read better than powers of ten."""
-    from matplotlib import ticker
-
-    if len(sizes) <= 6:
-        axes.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])
-        axes.set_xticks([], minor=True)
-    low, high = axes.get_ylim()
-    if high < 300 * low:
-        axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-        axes.yaxis.set_major_formatter("{x:,g}")
-        axes.yaxis.set_minor_formatter(ticker.NullFormatter())
+def _log_ticks(axes: Any, chart: Chart) -> None:
+    """8, 16, 32 and 10 µs, 20 µs, 50 µs read better than powers of ten."""
+    sizes = sorted({mark.x for series in chart.series for mark in series.marks})
+    timed = chart.x_label == TIME
+    ticks = log_ticks(*axes.get_xlim()) if timed or len(sizes) > 6 else sizes
+    axes.set_xticks(ticks, [time_label(at) if timed else f"{at:,.10g}" for at in ticks])
+    if chart.log_y:
+        ticks = log_ticks(*axes.get_ylim())
+        axes.set_yticks(ticks, [f"{at:,.10g}" for at in ticks])
+    else:
+        axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
+    axes.minorticks_off()
 
 
 def _legend(owner: Any, entries: dict[str, Any], **placement: Any) -> None:
@@ -121,10 +124,10 @@ def draw(charts: Sequence[Chart], bounds: bool, axes: Any = None) -> Any:
     shared = {label: line for entries in legends for label, line in entries.items()}
     colours = {(label, line.get_color()) for entries in legends for label, line in entries.items()}
     if len(colours) == len(shared) == len({colour for _, colour in colours}):
-        across = max(1, int(columns * width / (0.6 + 0.065 * max(min(len(label), 58) for label in shared))))
+        across = max(1, int(columns * width / (0.55 + 0.06 * min(58, max(map(len, shared))))))
         ordered = dict(sorted(shared.items(), key=lambda entry: entry[0] == "guaranteed bound"))
-        _legend(figure, ordered, loc="outside lower center", ncols=across)
         lines = math.ceil(_lines(shared) / across)
+        _legend(figure, ordered, loc="outside lower center", ncols=math.ceil(len(shared) / lines))
     else:  # a colour has a label of its own in each panel
         for panel, entries in zip(panels, legends, strict=True):
             _legend(panel, entries, loc="upper center", bbox_to_anchor=(0.5, -0.24))

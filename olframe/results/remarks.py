@@ -82,7 +82,7 @@ def _comparators(section: Section) -> list[str]:
             if match.comparator:
                 natures[match.comparator].append(cell.nature)
     if len(natures) == 1:
-        return [f"Comparator: {method}" for method in natures]
+        return [f"Comparator: {method}" for method in natures if method != "exact"]
     return [f"Comparator for {listed(names, 2)}: {method}" for method, names in natures.items()]
 
 

@@ -16,9 +16,9 @@ from olframe.results.svg import escaped, figure
 from olframe.results.tables import (
     Row,
     Table,
-    analyses,
     growth_table,
     legend,
+    overview,
     plural,
     regret_table,
     scope,
@@ -154,7 +154,7 @@ def fragment(matches: Sequence[Match]) -> str:
     """The tables and the first curves, marked so that a notebook takes no ``$`` in a name for mathematics."""
     found = sections(matches)
     remarks, charts = Remarks(found), Charts(found)
-    tables = [table for section in found for table in (regret_table(section, remarks), *analyses(section))]
+    tables = [table for section in found for table in overview(section, remarks)]
     curves = [chart for section in found for chart in charts.curves(section)][:_CHARTS_IN_A_NOTEBOOK]
     parts = [
         _paragraphs([summary(matches)]),

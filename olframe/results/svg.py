@@ -7,7 +7,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from olframe.results.charts import GREY, Chart, Series
+from olframe.results.charts import GREY, TIME, Chart, Series
+from olframe.results.ticks import log_ticks, round_numbers, time_label
 from olframe.text import printable
 
 T = TypeVar("T")
@@ -15,7 +16,6 @@ T = TypeVar("T")
 _WIDTH, _HEIGHT = 360, 240
 _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 342, 8, 202
 _MOST_POINTS = 32
-_PREFIXES = {-9: "n", -6: "µ", -3: "m"}
 
 
 def escaped(text: str) -> str:
@@ -27,18 +27,6 @@ def _label(value: float) -> str:
         if abs(value) >= unit:
             return f"{value / unit:.4g}{suffix}"
     return f"{value:z.4g}"
-
-
-def _seconds(value: float) -> str:
-    power = min(0, max(-9, 3 * math.floor(math.log10(value) / 3 + 1e-9)))
-    return f"{value / 10.0**power:.4g} {_PREFIXES.get(power, '')}s"
-
-
-def _round_numbers(low: float, high: float) -> list[float]:
-    """Three to six multiples of 1, 2 or 5 times a power of ten, between ``low`` and ``high``."""
-    power = 10.0 ** math.floor(math.log10((high - low) / 5))
-    step = next(power * digit for digit in (1, 2, 5, 10) if (high - low) / (power * digit) <= 6)
-    return [step * at for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 class _Axis:
@@ -58,12 +46,8 @@ class _Axis:
 
     def ticks(self) -> list[float]:
         if not self._log:
-            return _round_numbers(self._low, self._high)
-        low, high, decades = 10**self._low, 10**self._high, self._high - self._low
-        digits = (1,) if decades > 2.4 else (1, 3) if decades > 1.7 else (1, 2, 5)
-        powers = range(math.floor(self._low), math.ceil(self._high), math.ceil(decades / 6))
-        found = [tick for power in powers for digit in digits if low <= (tick := digit * 10.0**power) <= high]
-        return found if len(found) > 1 else _round_numbers(low, high)
+            return round_numbers(self._low, self._high)
+        return log_ticks(10**self._low, 10**self._high)
 
 
 def _thinned(marks: Sequence[T]) -> Sequence[T]:
@@ -75,8 +59,7 @@ def _thinned(marks: Sequence[T]) -> Sequence[T]:
 
 def _frame(chart: Chart, x: _Axis, y: _Axis) -> str:
     x_ticks, y_ticks = x.ticks(), y.ticks()
-    timed = chart.x_label.startswith("seconds")
-    x_text, x_label = (_seconds, "time per round") if timed else (_label, chart.x_label)
+    x_text = time_label if chart.x_label == TIME else _label
     grid = [f"M{x(at)} {_TOP}V{_BOTTOM}" for at in x_ticks] + [f"M{_LEFT} {y(at)}H{_RIGHT}" for at in y_ticks]
     return "".join(
         [
@@ -85,7 +68,7 @@ def _frame(chart: Chart, x: _Axis, y: _Axis) -> str:
             *(f'<text x="{x(at)}" y="{_BOTTOM + 15}">{x_text(at)}</text>' for at in x_ticks),
             f'<g class="y" transform="translate({_LEFT - 6} 4)">',
             *(f'<text y="{y(at)}">{_label(at)}</text>' for at in y_ticks),
-            f'</g><text x="{(_LEFT + _RIGHT) // 2}" y="{_HEIGHT - 5}">{x_label}</text>',
+            f'</g><text x="{(_LEFT + _RIGHT) // 2}" y="{_HEIGHT - 5}">{chart.x_label}</text>',
             f'<text transform="rotate(-90)" x="{-(_TOP + _BOTTOM) // 2}" y="11">{chart.y_label}</text>',
         ]
     )

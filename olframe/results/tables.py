@@ -11,9 +11,12 @@ from olframe.match import Bracket
 from olframe.results.cells import Cell, Section
 from olframe.results.growth import Exponent, Growth, fit_all
 from olframe.results.remarks import Remarks, listed
-from olframe.results.standings import Standings, rank
+from olframe.results.standings import Standing, Standings, rank
 
 MISSING = "–"
+_SPREADS = ("regret", "mistakes")
+_ROUNDING = 1e-9
+_MOST_IN_A_SENTENCE = 4
 
 
 @attrs.frozen
@@ -70,9 +73,9 @@ def duration(seconds: float | None) -> str:
 
 
 def _formatter(values: Iterable[float]) -> Callable[[float | Bracket | tuple[float, float] | None], str]:
-    """Formats numbers with the decimals that suit the largest of ``values``, so that they line up."""
-    largest = max(map(abs, values), default=0)
-    decimals = 2 if largest < 10 else 1 if largest < 1000 else 0
+    """Formats numbers with the decimals that suit all of ``values``, so that they line up."""
+    sizes = [abs(value) for value in values] or [0]
+    decimals = 2 if max(sizes) < 10 else 1 if min(sizes) < 1000 else 0
 
     def number(value: float | Bracket | tuple[float, float] | None) -> str:
         if isinstance(value, Bracket):
@@ -97,16 +100,23 @@ _TITLES = {
 }
 
 
-def _columns(figures: Iterable[dict[str, str]]) -> list[str]:
+def _columns(figures: dict[Cell, dict[str, str]], log_loss: bool) -> list[str]:
     """The figures that some learner has, and those whose absence is worth showing."""
-    used = {key for row in figures for key, text in row.items() if text not in ("", MISSING)}
-    shown = (used | {"mistake_bound"}) - {"log_loss"} if "mistakes" in used else used | {"bound"}
+    used = {key for row in figures.values() for key, text in row.items() if text not in ("", MISSING)}
+    used -= {f"{field} spread" for field in _SPREADS if not any(_varies(cell, field) for cell in figures)}
+    if "mistakes" in used or not (log_loss or all(row["log_loss"] != MISSING for row in figures.values())):
+        used.discard("log_loss")
+    shown = used | {"mistake_bound" if "mistakes" in used else "bound"}
     return [key for key in _TITLES if key in shown | {"error_rate", "time"}]
+
+
+def _varies(cell: Cell, field: str) -> bool:
+    return (cell.spread(field) or 0) > _ROUNDING
 
 
 def _figures(cell: Cell, number: Callable[[float | Bracket | None], str]) -> dict[str, str]:
     error_rate, log_loss = cell.average("error_rate"), cell.average("log_loss")
-    spreads = {field: cell.spread(field) for field in ("regret", "mistakes")}
+    spreads = {field: cell.spread(field) for field in _SPREADS}
     return {
         "regret": number(cell.regret),
         **{field: number(cell.average(field)) for field in ("bound", "mistakes", "mistake_bound")},
@@ -127,16 +137,18 @@ def _aside(cells: Sequence[Cell]) -> str:
     return ", ".join(text for setting, text in sizes.items() if setting not in settings)
 
 
-def regret_table(section: Section, remarks: Remarks) -> Table:
-    """Learners against Natures. A learner that can play none of them is named in a note."""
+def regret_table(section: Section, remarks: Remarks, log_loss: bool = False) -> Table:
+    """Learners against Natures. A learner that can play none of them is named in a note.
+
+    Log loss has a column if every learner has one or, with ``log_loss``, if any has.
+    """
     figures: dict[Cell, dict[str, str]] = {}
     for cells in section.natures.values():
         played = [cell for cell in cells if cell.finished]
-        number = _formatter(
-            size for cell in played for size in (cell.regret.upper, cell.average("mistakes") or 0)
-        )
+        sizes = (size for cell in played for size in (cell.regret.upper, cell.average("mistakes")))
+        number = _formatter(size for size in sizes if size is not None)
         figures.update({cell: _figures(cell, number) for cell in played})
-    keys = _columns(figures.values())
+    keys = _columns(figures, log_loss)
     present = {cell.learner for cell in section.cells if cell.finished or cell.failures}
     blocks = []
     for nature, cells in section.natures.items():
@@ -157,15 +169,18 @@ def scope(standings: Standings) -> str:
     return f"{plural(len(standings.natures), 'Nature')} × {plural(standings.repeats, 'repeat')}"
 
 
+def _place(row: Standing) -> list[str]:
+    return [f"{row.rank}–{row.worst_rank}", "tie"] if row.tied_with else [str(row.rank), ""]
+
+
 def standings_table(standings: Standings) -> Table:
     number = _formatter(row.regret.upper for row in standings.rows)
     repeated, level = standings.repeats > 1, f"{100 * standings.confidence:g}% interval"
     rows, leaders = [], standings.leaders
     for row in standings.rows:
-        place = [f"{row.rank}–{row.worst_rank}", "tie"] if row.tied_with else [str(row.rank), ""]
         first = row is standings.rows[0]
         gap = ["", ""] if first else [number(row.gap), number(row.gap_interval)]
-        figures = [*place, number(row.regret), *([number(row.interval), *gap] if repeated else gap[:1])]
+        figures = [*_place(row), number(row.regret), *([number(row.interval), *gap] if repeated else gap[:1])]
         rows.append(Row(row.learner, figures, leads=row.learner in leaders))
     notes = [] if repeated else ["One repeat gives no interval, so this order may be chance."]
     if standings.unused:
@@ -208,11 +223,28 @@ def growth_table(game: str, fits: Sequence[Growth]) -> Table:
     return Table(f"{game}: growth of regret", columns, blocks, notes)
 
 
-def analyses(section: Section) -> list[Table]:
-    """The standings, where repeats can tell learners apart, and the growth, where a grid varies a size."""
-    standings, fits = rank(section.game, section.cells), fit_all(section)
-    ranked = standings and len(standings.rows) > 1 and standings.repeats > 1
-    tables = [standings_table(standings)] if standings and ranked else []
+def _standings_sentence(standings: Standings) -> str:
+    number = _formatter(row.regret.upper for row in standings.rows)
+    places = [" ".join(filter(None, [*_place(row), row.learner])) for row in standings.rows]
+    for at, row in enumerate(standings.rows[1:], 1):
+        low, high = map(number, row.gap_interval or ())
+        places[at] += f", {number(row.gap)} behind" + (f" ({low} to {high})" if low != high else "")
+    return f"Standings: {'; '.join(places)}."
+
+
+def overview(section: Section, remarks: Remarks, log_loss: bool = False) -> list[Table]:
+    """The regrets; the standings, where there are repeats; and the growth, where a grid varies a size.
+
+    A few learners on one Nature are ranked in a note, since a table would repeat their regrets.
+    """
+    tables, standings = [regret_table(section, remarks, log_loss)], rank(section.game, section.cells)
+    if standings and len(standings.rows) > 1 and standings.repeats > 1:
+        whole = len(section.natures) == 1 and not (standings.unused or standings.unranked)
+        if whole and len(standings.rows) <= _MOST_IN_A_SENTENCE:
+            tables[0] = attrs.evolve(tables[0], notes=[_standings_sentence(standings), *tables[0].notes])
+        else:
+            tables.append(standings_table(standings))
+    fits = fit_all(section)
     return [*tables, growth_table(section.game, fits)] if fits else tables
 
 
@@ -222,13 +254,16 @@ def legend(tables: Sequence[Table], bold: bool = True) -> list[str]:
     figures = {text for row in rows for text in row.figures}
     starts = {text[:1] for text in figures}
     columns = {column for table in tables for column in table.columns}
+    sentences = " ".join(note for table in tables for note in table.notes if note.startswith("Standings: "))
+    cells = [row.cell for row in rows if row.cell]
     meanings = {
+        "Regrets are exact.": cells and all(cell.regret.exact for cell in cells),
         "± is the standard deviation over the repeats.": "±" in starts,
         "[a, b] is a certified bracket.": "[" in starts,
         "The bound is the regret that the learner guarantees.": "bound" in columns,
-        '"Behind" is paired over shared streams.': "behind" in columns,
-        "A tie gives the ranks that the repeats leave open.": "tie" in figures,
+        '"Behind" is paired over shared streams.': "behind" in columns or sentences,
+        "A tie gives the ranks that the repeats leave open.": "tie" in figures or " tie " in sentences,
         "Bold marks the least regret and its ties.": bold and any(row.leads for row in rows),
-        "(a to b) is a 95% interval.": "(" in starts,
+        "(a to b) is a 95% interval.": "(" in starts or "behind (" in sentences,
     }
     return [meaning for meaning, used in meanings.items() if used]

@@ -14,7 +14,7 @@ from olframe.results.cells import middle, sections
 from olframe.results.columns import Columns
 from olframe.results.page import BAD, BARS, BOLD, DIM, Page
 from olframe.results.remarks import Remarks, failures
-from olframe.results.tables import Block, Row, Table, analyses, legend, regret_table
+from olframe.results.tables import Block, Row, Table, legend, overview
 
 _TITLE, _CURVE = Style(bold=True, color="cyan"), Style(color="cyan")
 _CURVE_WIDTH = 8
@@ -22,18 +22,19 @@ _NARROWEST_NAME = 13
 
 
 class render:
-    """A rich renderable: a table for each game, with its standings and growth, and then the failures."""
+    """A rich renderable: a table for each game, with its standings and growth, and then the failures.
 
-    def __init__(self, results: Iterable[Match]) -> None:
-        self._matches = tuple(results)
+    ``log_loss`` shows that column even if only some of the learners forecast.
+    """
+
+    def __init__(self, results: Iterable[Match], log_loss: bool = False) -> None:
+        self._matches, self._log_loss = tuple(results), log_loss
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         page = _Sheet(options)
         found = sections(self._matches)
         remarks = Remarks(found)
-        tables = [
-            table for section in found for table in (regret_table(section, remarks), *analyses(section))
-        ]
+        tables = [table for section in found for table in overview(section, remarks, self._log_loss)]
         for table in tables:
             page.table(table)
         if any(section.played for section in found):
