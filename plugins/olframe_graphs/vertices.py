@@ -89,7 +89,7 @@ def askable(game: olframe.Game) -> NDArray[np.bool_]:
 
 
 def check_budget(budget: float) -> float:
-    if not budget >= 0:
+    if not 0 <= budget < np.inf:
         raise olframe.InputError(f"budget must be a number of cut edges, at least 0; got {budget!r}")
     return budget
 

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 import olframe
-from olframe_graphs.guarded.field import Indices, Singles
+from olframe_graphs.guarded.cache import LINE, Indices, Singles, aligned_zeros, prefetch
 
 DIMENSION = 32
 _SWEEPS = 20
 _BLOCK = 2**14
+_LOOK_AHEAD = 16
 
 
 def embed(starts: olframe.Ints, heads: Indices, weights: Singles, degrees: olframe.Floats) -> Singles:
@@ -22,8 +23,8 @@ def embed(starts: olframe.Ints, heads: Indices, weights: Singles, degrees: olfra
     """
     scale = ((degrees + 0.1 * degrees.mean()) ** -0.5).astype(np.float32)
     walk = weights * np.repeat(scale, np.diff(starts)) * scale[heads]
-    points = np.random.default_rng(0).standard_normal((len(degrees), DIMENSION), dtype=np.float32)
-    spare = np.empty_like(points)
+    points, spare = (aligned_zeros(len(degrees), DIMENSION) for _ in range(2))
+    np.random.default_rng(0).standard_normal(dtype=np.float32, out=points)
     for _ in range(_SWEEPS):
         _smooth(starts, heads, walk, points, spare)
         points, spare = spare, points
@@ -44,8 +45,11 @@ def _smooth(starts: olframe.Ints, heads: Indices, walk: Singles, points: Singles
         for j in range(DIMENSION):
             total[j] = np.float32(0.5) * points[u, j]
         for edge in range(starts[u], starts[u + 1]):
-            weight, point = walk[edge], points[np.uint32(heads[edge])]
+            later = DIMENSION * np.int64(heads[min(edge + _LOOK_AHEAD, len(heads) - 1)])
+            for line in range(0, DIMENSION, LINE):
+                prefetch(points, later + line)
+            weight, v = walk[edge], np.uint32(heads[edge])
             for j in range(DIMENSION):
-                total[j] += weight * point[j]
+                total[j] += weight * points[v, j]
         for j in range(DIMENSION):
             out[u, j] = total[j]

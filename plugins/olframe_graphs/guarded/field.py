@@ -9,12 +9,9 @@ of edges has been visited: the fields are approximate where labels are scarce.
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
 import olframe
-
-Singles = NDArray[np.float32]
-Indices = NDArray[np.int32]
+from olframe_graphs.guarded.cache import Indices, Singles, aligned_zeros, prefetch
 
 _LEAK = 0.01
 _EDGES_PER_ROUND = 500
@@ -22,25 +19,27 @@ _OVERRELAXATION = 1.7
 _FAINT = 0.02
 """A mass that counts as no evidence."""
 _QUEUED = -1e30
+_CACHED_ROWS = 2**14
 
 # A vertex's row is half a cache line. Its settled value is pull / stiffness, and it last told its neighbours
 # ``told``; ``stale`` adds up the changes that it has heard of since.
-_PULL, _MASS_PULL, _TOLD, _MASS_TOLD, _STIFFNESS, _STALE, _VOTES, _VOTERS = range(8)
+_WIDTH = 8
+_PULL, _MASS_PULL, _TOLD, _MASS_TOLD, _STIFFNESS, _STALE, _VOTES, _VOTERS = range(_WIDTH)
 _HEAD, _TAIL, _CREDIT, _TOLERANCE, _TRUST = range(5)
 
 
 def new_field(degrees: olframe.Floats) -> tuple[Singles, Indices, olframe.Floats]:
     """The vertices' rows, the ring of those waiting to be relaxed, and the state of the schedule."""
-    rows = np.zeros((len(degrees), 8), dtype=np.float32)
+    rows = aligned_zeros(len(degrees), _WIDTH)
     rows[:, _STIFFNESS] = (1 + _LEAK) * degrees
-    return rows, np.zeros(len(degrees) + 2, dtype=np.int32), np.array([0, 0, 0, 0.01, degrees.mean()])
+    return rows, np.zeros(len(degrees) + 4, dtype=np.int32), np.array([0, 0, 0, 0.01, degrees.mean()])
 
 
 @olframe.kernel(fastmath=True)
 def read(
     starts: olframe.Ints, heads: Indices, weights: Singles, rows: Singles, vertex: int, mean: float
 ) -> tuple[float, float, float, float]:
-    """Evidence for +1, beyond ``mean``: the field, the field per mass, and the votes one and two steps away."""
+    """Evidence for +1 beyond ``mean``: the field, the field per mass, and votes one and two steps away."""
     field = mass = votes = voters = 0.0
     for edge in range(starts[vertex], starts[vertex + 1]):
         u = heads[edge]
@@ -78,6 +77,13 @@ def spread(
     credit = min(schedule[_CREDIT] + _EDGES_PER_ROUND, 4 * _EDGES_PER_ROUND)
     u, step = vertex, np.float32(1)
     while True:
+        if len(rows) > _CACHED_ROWS and head + 2 < len(ring):  # each line needs what the one below fetched
+            for edge in range(starts[ring[head]], starts[ring[head] + 1]):
+                prefetch(rows, _WIDTH * np.int64(heads[edge]))
+            prefetch(heads, starts[ring[head + 1]])
+            prefetch(weights, starts[ring[head + 1]])
+            prefetch(rows, _WIDTH * np.int64(ring[head + 1]))
+            prefetch(starts, ring[head + 2])
         change = step * (rows[u, _PULL] / rows[u, _STIFFNESS] - rows[u, _TOLD])
         mass_change = step * (rows[u, _MASS_PULL] / rows[u, _STIFFNESS] - rows[u, _MASS_TOLD])
         rows[u, _TOLD] += change

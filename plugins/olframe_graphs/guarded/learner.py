@@ -29,7 +29,7 @@ class RelGuarded(VertexLearner):
     moved just enough to keep the slack from going below 0, so in any order, whatever is proposed,
     mistakes ≤ log₂n - ½log₂P(labels).
 
-    ``learner`` replaces the built-in proposer. Where its prediction is no distribution, the chains' stands in.
+    ``learner`` replaces the built-in proposer. The chains stand in for a move that is no distribution.
 
     >>> match = olframe.play("rel-guarded", "star-graph:n=101")
     >>> match.mistakes < 4, round(match.mistake_bound, 6)

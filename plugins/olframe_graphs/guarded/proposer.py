@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 import olframe
+from olframe_graphs.guarded.cache import Indices, Singles
 from olframe_graphs.guarded.embedding import DIMENSION, embed
-from olframe_graphs.guarded.field import Indices, Singles, new_field, read, spread
+from olframe_graphs.guarded.field import new_field, read, spread
 
 _PRIOR = {  # each weight's mean and variance
     "constant": (0.0, 0.5),

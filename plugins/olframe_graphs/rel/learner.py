@@ -13,6 +13,8 @@ from olframe_graphs.rel import table
 from olframe_graphs.rel.relaxation import Relaxation
 from olframe_graphs.vertices import VertexLearner, check_budget, clip
 
+_ROUNDING = 1e-9
+
 
 @attrs.define(eq=False)
 class Rel(VertexLearner):
@@ -21,6 +23,7 @@ class Rel(VertexLearner):
     ``potential`` is Φ, in mistakes:
 
     - ``distance``: the Hamming distance to the labelings that cut at most ``budget``, the game's by default.
+      At 0 they are the two constant labelings, as in the lecture's star example.
     - ``eq20``: that distance plus the constant that makes it achievable.
     - ``eq21``: n·scale·y'Ly. No ``scale`` makes it achievable; the default is the largest that is smooth.
     - a function of an array of n labels ±1, for n ≤ 22. If ``vectorized``, it takes a labeling in each row.
@@ -124,6 +127,7 @@ class Rel(VertexLearner):
         return self._regret(rel.excess + rel.shift + rel.sampling)
 
     def details(self) -> dict[str, str | float | bool]:
+        """``achievable`` is left out where an envelope stands in for Φ and cannot settle it."""
         rel = self._relaxation
         shift = 0.0 if self.potential == "eq20" else rel.shift
         found: dict[str, str | float | bool] = {
@@ -131,23 +135,35 @@ class Rel(VertexLearner):
             "rel_empty": shift,
             "smooth": rel.smooth,
         }
-        if not rel.sampling or self.potential == "eq20":  # an upper bound on Rel(∅) cannot show the opposite
-            found["achievable"] = shift <= 1e-9
-        return {**found, **rel.details(), "note": self._note(shift)}
+        if self._has_budget:
+            found["budget"] = self._budget
+        if self.potential == "eq20":
+            found["constant"] = rel.shift
+        if shift <= _ROUNDING or shift - rel.looseness > _ROUNDING:
+            found["achievable"] = shift <= _ROUNDING
+        return {**found, **rel.details(), "note": self._note(found.get("achievable"))}
 
-    def _note(self, shift: float) -> str:
+    def _note(self, achievable: object) -> str:
         rel = self._relaxation
+        if not self._has_budget:
+            smooth = "smooth" if rel.smooth else "not smooth"
+            verdicts: dict[object, str] = {
+                True: "achievable",
+                False: "unachievable",
+                None: "achievable in the order 0, 1, … if the game promises that order",
+            }
+            return (
+                f"Exact ({rel.method}): the potential is {smooth}, and {verdicts[achievable]}; "
+                f"mistakes ≤ potential + Rel(∅), which is {rel.shift:.4g}."
+            )
+        labelings = f"labeling that cuts at most {self._budget:g}" if self._budget else "labeling with no cut"
+        constant = "the constant of eq20" if self.potential == "eq20" else "Rel(∅)"
         if rel.sampling:
             return (
-                f"By {rel.method}: Rel(∅) ≤ {shift:.4g}, and sampling adds {rel.sampling:.4g} mistakes. "
-                "The bounds hold in expectation."
+                f"By {rel.method}: {constant} is at most {rel.shift:.4g}, and sampling adds "
+                f"{rel.sampling:.4g} mistakes. The bounds hold in expectation."
             )
-        if self.potential == "distance":
-            within = f"the labelings within budget {self._budget:g}"
-            return f"Exact ({rel.method}): mistakes ≤ distance to {within} + Rel(∅), which is {shift:.4g}."
-        smooth = "smooth" if rel.smooth else "not smooth"
-        achievable = "achievable" if shift <= 1e-9 else "unachievable"
         return (
-            f"Exact ({rel.method}): the potential is {smooth} and {achievable}; "
-            f"mistakes ≤ potential + Rel(∅), which is {shift:.4g}."
+            f"Exact ({rel.method}): mistakes ≤ distance to the nearest {labelings} + {constant}, "
+            f"which is {rel.shift:.4g}."
         )

@@ -14,6 +14,8 @@ class Relaxation(abc.ABC):
     sampling = 0.0
     smooth = True
     """One flip changes the Φ that was asked for by at most 1."""
+    looseness = 0.0
+    """The most by which ``shift`` may exceed the least possible, where an envelope stands in for Φ."""
     excess: float | None = 0.0
     """The most by which Φ exceeds the distance to the labelings within the budget, if that is known."""
 

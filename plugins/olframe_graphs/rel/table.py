@@ -67,9 +67,13 @@ def from_table(game: olframe.Game, table: olframe.Floats, comparator: olframe.Fl
     below = envelope(table)
     smooth = bool(np.allclose(table, below, rtol=1e-12, atol=1e-9))
     relaxation: Relaxation
-    if smooth or game.order is None:
+    if smooth:
         table, relaxation = below, Averaging(below, order)
-        relaxation.method = "enumeration" if smooth else "enumeration of the smooth envelope"
+    elif game.order is None:
+        relaxation = Averaging(below, order)
+        relaxation.method = "enumeration of the smooth envelope"
+        # Nature may pick the order 0, 1, …, so no strategy has a smaller shift than that order allows.
+        table, relaxation.looseness = below, relaxation.shift - Minimax(table, order).shift
     else:
         relaxation = Minimax(table, order)
     excess = float((table - as_asked(comparator)).max())
@@ -79,6 +83,8 @@ def from_table(game: olframe.Game, table: olframe.Floats, comparator: olframe.Fl
 
 class Averaging(Relaxation):
     """For a smooth Φ, in any order: Rel = (hidden vertices)/2 - EΦ, with random labels on those hidden."""
+
+    method = "enumeration"
 
     def __init__(self, table: olframe.Floats, vertices: list[int]) -> None:
         self._table, self._hidden = table, list(vertices)
