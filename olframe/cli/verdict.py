@@ -129,9 +129,9 @@ def _likelier_outcomes(cells: Sequence[Cell]) -> Iterator[str]:
     rates = []
     for cell in cells:
         found = [match.details.get("likelier_error_rate") for match in cell.finished]
-        expected = cell.average("error_rate")
-        if expected is not None and None not in found and abs(np.mean(found) - expected) >= 0.005:
-            rates.append(f"{np.mean(found):.1%} for {cell.learner}")
+        known, expected = [rate for rate in found if isinstance(rate, float)], cell.average("error_rate")
+        if known and expected is not None and abs(mean(known) - expected) >= 0.005:
+            rates.append(f"{mean(known):.1%} for {cell.learner}")
     if rates:
         yield (
             "The table's error rate is that of a guess drawn from the learner's distribution. Always naming "

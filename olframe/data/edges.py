@@ -141,20 +141,22 @@ def read_labels(source: Any, known: pl.Series) -> Labels:
     vertex, label = cells["names"], cells["label"]
     names, codes, nameless = read_names(vertex)
     classes, merged = factorize(class_names(label.texts()))
-    rows = pl.DataFrame({"vertex": codes[:, 0], "class": merged[label.codes[:, 0]]})
-    labelled = (classes != "").to_numpy()[rows["class"].to_numpy()]
+    vertices, given = codes[:, 0], merged[label.codes[:, 0]]
+    labelled = (classes != "").to_numpy()[given]
     refuse_nameless(vertex, nameless & labelled[:, None])
 
     notes, kept = table.notes, ~nameless[:, 0]
-    if not table.header and len(rows) > 1:
-        name, alone = names[int(codes[0, 0])], (rows["class"] == rows["class"][0]).sum() == 1
+    if not table.header and len(given) > 1:
+        name, alone = names[int(vertices[0])], (given == given[0]).sum() == 1
         if alone and kept[0] and name not in known and not name.isdecimal():
             kept[0], notes = False, (f"The label file's first row ({quoted(name)}) is read as a header.",)
         else:
             notes = ()
-    rows = rows.with_columns(pl.when(pl.Series(labelled)).then("class"))
-    rows = rows.with_columns(first=pl.col("class").drop_nulls().first().over("vertex"))
-    conflicts = (rows["class"] != rows["first"]).fill_null(False).to_numpy()
-    vertex.refuse((conflicts & kept)[:, None], "already has another class")
-    rows = rows.filter(kept).unique("vertex", keep="first", maintain_order=True)
-    return Labels(names.gather(rows["vertex"]), classes.gather(rows["first"]).fill_null(""), notes)
+    # A vertex may be listed again, with the same class or with none.
+    class_of = np.full(len(names), len(classes))
+    stated = np.flatnonzero(kept & labelled)
+    found, first = np.unique(vertices[stated], return_index=True)
+    class_of[found] = given[stated[first]]
+    vertex.refuse((kept & labelled & (class_of[vertices] != given))[:, None], "already has another class")
+    order = pl.Series(vertices[kept]).unique(maintain_order=True).to_numpy()
+    return Labels(names.gather(order), pl.concat([classes, pl.Series([""])]).gather(class_of[order]), notes)

@@ -3,19 +3,23 @@
 ``conventions`` holds what earlier files settled, and gains what this one does.
 """
 
-import itertools
-
 import numpy as np
 import polars as pl
 
 from olframe.data import figures
-from olframe.data.table import Cells, Mask
+from olframe.data.table import Cells, Mask, factorize
 from olframe.data.times import AMBIGUOUS, MICROSECONDS_A_DAY, PLAIN, UNREADABLE, date_readings, number_days
 from olframe.data.words import TRUTH
 from olframe.errors import InputError
 from olframe.protocols import Floats
 
 _SLICE = 1 << 16
+_DATE, _CLOCK = r"^\d{4}-\d\d-\d\d", r"\d\d:\d\d:[0-5]\d(?:\.\d{1,6})?Z?$"
+_ISO_FORMS = {
+    f"{_DATE}$": "%Y-%m-%d",
+    f"{_DATE} {_CLOCK}": "%Y-%m-%d %H:%M:%S%.f",
+    f"{_DATE}T{_CLOCK}": "%Y-%m-%dT%H:%M:%S%.f",
+}
 
 
 def settle(conventions: dict[str, str], cells: Cells, question: str, answer: str, fix: str) -> None:
@@ -74,12 +78,23 @@ def _not_a_time(text: str) -> str:
     return UNREADABLE if text else "should hold a time, by which the rows are ordered"
 
 
+def _date_readings(texts: pl.Series) -> Floats:
+    """:func:`date_readings` of every text, as two rows. Polars reads the plain ISO forms, far faster."""
+    days = np.full(len(texts), np.nan)
+    for pattern, form in _ISO_FORMS.items():
+        fits = texts.str.contains(pattern)
+        moments = texts.filter(fits).str.strip_suffix("Z").str.to_datetime(form, time_unit="us", strict=False)
+        days[fits.to_numpy()] = moments.dt.epoch("us").to_numpy() / MICROSECONDS_A_DAY
+    readings, unread = np.stack([days, days]), np.isnan(days)
+    others, codes = factorize(texts.filter(unread))
+    each = (text for at in range(0, len(others), _SLICE) for text in others.slice(at, _SLICE).to_list())
+    readings[:, unread] = np.fromiter(map(date_readings, each), (float, 2), len(others))[codes].T
+    return readings
+
+
 def _dates(cells: Cells, needed: Mask, conventions: dict[str, str]) -> Floats:
-    values = cells.values
-    texts = (text for at in range(0, len(values), _SLICE) for text in values.slice(at, _SLICE).to_list())
-    both = np.fromiter(itertools.chain.from_iterable(map(date_readings, texts)), float, 2 * len(values))
-    readings = {"day first": both[0::2], "month first": both[1::2]}
-    day_first, month_first = readings.values()
+    day_first, month_first = _date_readings(cells.values)
+    readings = {"day first": day_first, "month first": month_first}
     needs = {
         "day first": np.isnan(month_first) & ~np.isnan(day_first),
         "month first": np.isnan(day_first) & ~np.isnan(month_first),

@@ -66,7 +66,7 @@ def _read(
     source: Any, labels: Any, items: Sequence[ColumnName] | None, weight: ColumnName | None
 ) -> tuple[Edges, Labels]:
     if isinstance(labels, Mapping):
-        columns = {"vertex": labels.keys(), "class": labels.values()}
+        columns = {"vertex": list(labels), "class": list(labels.values())}
         labels = pl.DataFrame(
             {key: ["" if cell is None else str(cell) for cell in cells] for key, cells in columns.items()}
         )

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 import attrs
 
-from olframe.data.words import MISSING, RESULTS, TRUTH, clean_name, heading_key, heading_words, quoted
+from olframe.data.words import DRAW, MISSING, RESULTS, TRUTH, clean_name, heading_key, heading_words, quoted
 
 _SEPARATORS = "\t;|,"
 """In order of preference: a comma is the likeliest of them to occur inside a cell."""
 
 _COMMENT = re.compile(r"[#%]+(\s|$)")
-_FIGURES = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*|½")
+_FIGURES = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*")
 _ROLES = {"winner", "loser", "outcome", "result", "label", "class"}
 _HEADING_WORDS = _ROLES | {
     *("home", "away", "host", "guest", "visitor", "white", "black", "left", "right", "first", "second"),
@@ -82,7 +82,8 @@ def find_layout(lines: Sequence[str], named: Sequence[str] = (), known: Containe
     top = next(wide, min(rows))
     is_header, is_sure = _is_header(rows[top], [row for at, row in rows.items() if at > top], known)
     reading = "a header" if is_header else "data, not as a header"
-    notes = () if is_sure else (f"Line {top + 1} ({quoted(lines[top].strip())}) is read as {reading}.",)
+    doubt = f"Line {top + 1} ({quoted(lines[top].strip())}) is read as {reading}."
+    notes: tuple[str, ...] = () if is_sure else (doubt,)
     if is_header:
         return below(top + 1, rows[top], notes)
     # Without a header to end the title, only a line of one cell is sure not to be a damaged row.
@@ -123,9 +124,9 @@ def _separator(lines: list[str]) -> str:
 
 def _kind(cell: str) -> str | None:
     word = cell.casefold()
-    if word in MISSING:
+    if word in MISSING or DRAW.fullmatch(word):  # these occur in columns of every kind
         return None
-    if _FIGURES.fullmatch(word):
+    if _FIGURES.fullmatch(word) or word == "+":
         return "figures"
     return "text" if len(word) == 1 else "truth" if word in TRUTH else "result" if word in RESULTS else "text"
 
@@ -133,6 +134,11 @@ def _kind(cell: str) -> str | None:
 def _sounds_like_heading(cell: str) -> bool:
     words = heading_words(cell)
     return not cell.isdigit() and all(word in _HEADING_WORDS or len(word) == 1 for word in words)
+
+
+def _holds_an_outcome(row: Row) -> bool:
+    names_a_side = any(name and name in row[at + 1 :] for at, name in enumerate(row[:2]))
+    return names_a_side or any(DRAW.fullmatch(cell.casefold()) for cell in row[2:])
 
 
 def _is_header(first: Row, rest: list[Row], known: Container[str]) -> tuple[bool, bool]:
@@ -161,7 +167,10 @@ def _is_header(first: Row, rest: list[Row], known: Container[str]) -> tuple[bool
         return True, True
     if pair_is(_sounds_like_heading) and not any(map(_sounds_like_heading, names)):
         return True, True
-    if any(cell in names or clean_name(cell) in known for cell in first[:2]) or first[0] in first[1:]:
+    if any(cell in names or clean_name(cell) in known for cell in first[:2]) or _holds_an_outcome(first):
         return False, True
+    for cell, column in zip(first[2:], columns[2:], strict=True):  # letters, such as H, D and A
+        if _kind(cell) and len(cell) > 1 and column and all(len(word) == 1 for word in column):
+            return True, True
     stands_out = len(rest) >= 30 and sum(count == 1 for count in names.values()) <= len(rest) // 50
     return stands_out, False

@@ -78,7 +78,8 @@ def _instance(table: TextTable, vertices: int, edges: int) -> Recording:
     table.skip_row()
     cells = table.read((), ends=(0, 1), weight=(2,))
     ends, weight = cells["ends"], cells["weight"]
-    present = ~figures.missing(ends)[ends.codes].all(axis=1)
+    absent = figures.missing(ends)[ends.codes]
+    present = ~(absent[:, 0] & absent[:, 1])
     if present.sum() != edges:
         raise InputError(
             f"{table.name}, line {table.skipped}: a row of two numbers starts a max-cut instance, but this "

@@ -22,11 +22,13 @@ from olframe.errors import InputError
 _SIDES = ("winner", "loser")
 
 
-def _two(value: Any, field: Any) -> tuple[ColumnName, ...]:
+def _two(value: Sequence[ColumnName] | None) -> tuple[ColumnName, ...]:
     if value is None:
         return ()
     if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
-        raise InputError(f"{field.name} must be two columns, such as ('home', 'away'); got {value!r}")
+        raise InputError(
+            f"items and scores must each be two columns, such as ('home', 'away'); got {value!r}"
+        )
     return tuple(value)
 
 
@@ -38,12 +40,8 @@ def _one(value: ColumnName | None) -> tuple[ColumnName, ...]:
 class Columns:
     """The columns that the user named, by meaning. A meaning that was not named has none."""
 
-    items: tuple[ColumnName, ...] = attrs.field(
-        default=None, converter=attrs.Converter(_two, takes_field=True)
-    )
-    scores: tuple[ColumnName, ...] = attrs.field(
-        default=None, converter=attrs.Converter(_two, takes_field=True)
-    )
+    items: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
+    scores: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
     outcome: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
     time: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
     neutral: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
@@ -204,7 +202,7 @@ def read_pairs(
             )
         cells = table.read(free[:2], **found)
     names, codes, nameless = read_names(cells["names"])
-    kept = ~nameless.all(axis=1)
+    kept = ~(nameless[:, 0] & nameless[:, 1])
     refuse_nameless(cells["names"], nameless & kept[:, None])
     times = flags = None
     if "time" in cells:

@@ -131,8 +131,8 @@ def factorize(values: pl.Series) -> tuple[pl.Series, Codes]:
         values = values.fill_null("").cast(pl.Categorical(pl.Categories.random()))
     if not isinstance(values.dtype, pl.Categorical):
         distinct = values.unique(maintain_order=True)
-        codes = values.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int32)
-        return distinct, codes.to_numpy() if len(values) else np.empty(0, np.int32)
+        places = values.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int32)
+        return distinct, places.to_numpy() if len(values) else np.empty(0, np.int32)
     codes = values.to_physical().to_numpy()
     example = np.full(int(codes.max(initial=0)) + 1, -1, np.int32)
     example[codes] = np.arange(len(codes), dtype=np.int32)

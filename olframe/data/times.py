@@ -31,7 +31,7 @@ _CLOCK = re.compile(
 )
 PLAIN = "plain numbers"
 AMBIGUOUS = "could have the day or the month first; write dates as YYYY-MM-DD"
-UNREADABLE = "is not a date or a number; write dates as YYYY-MM-DD"
+UNREADABLE = "is not a date or a number; write dates as YYYY-MM-DD, with the century"
 
 
 def to_days(value: object) -> float:
@@ -87,11 +87,11 @@ def number_days(values: Floats) -> tuple[Floats, str]:
 def date_readings(text: str) -> tuple[float, float]:
     """The days that a date's text means if the day comes first, and if the month does; NaN for neither.
 
-    Two-digit years run from 1969 to 2068.
+    Two-digit years run from 1969 to 2034; the others could be of either century. A month is its first day.
     """
     if text[4:5] == "-":
         try:
-            days = _days(dt.datetime.fromisoformat(text))
+            days = _days(dt.datetime.fromisoformat(f"{text}-01" if len(text) == 7 else text))
         except ValueError:
             pass
         else:
@@ -123,6 +123,8 @@ def _date(year: float, month: float, day: float) -> float:
 def _written_date(first: str, joint: str, second: str, third: str) -> tuple[float, float]:
     def read(year: str, month: str, day: str) -> float:
         if not (year.isdigit() and day.isdigit() and len(year) in (2, 4)):
+            return math.nan
+        if len(year) == 2 and 35 <= int(year) < 69:
             return math.nan
         century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
         return _date(century + int(year), int(month) if month.isdigit() else _MONTHS.get(month, 0), int(day))

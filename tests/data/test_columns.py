@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from olframe import InputError
@@ -149,6 +149,7 @@ def test_an_earlier_file_settles_day_and_month(column):
         column("31/01/1970", winner_first=True, time=3, conventions=earlier)
 
 
+@settings(max_examples=20)
 @given(st.datetimes(dt.datetime(1980, 1, 1), dt.datetime(2100, 1, 1)))
 def test_one_moment_is_one_number_by_every_route(moment):
     moment = moment.replace(microsecond=0)

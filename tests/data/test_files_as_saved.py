@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from olframe import InputError
 from olframe.data import delimited
 from olframe.data.results_table import read_history, read_pairs
+from olframe.data.times import to_days
 from olframe.data.words import clean_name
 
 BODY = "Curaçao,NA,1\nNA,New Zealand,0.5\nNew Zealand,Curaçao,0\n"
@@ -103,7 +104,7 @@ def test_a_fault_is_named(save, text, message):
     [
         ({"items": ("hom", "away")}, r"no column 'hom' \(did you mean 'home'\?\)"),
         ({"items": (0, 1)}, "positions start from 1"),
-        ({"items": "home"}, "items must be two columns"),
+        ({"items": "home"}, "must each be two columns"),
         ({"items": (1, 1)}, "'home' is given twice"),
         ({"outcome": 3, "winner_first": True}, "only one of"),
     ],
@@ -111,6 +112,32 @@ def test_a_fault_is_named(save, text, message):
 def test_wrong_columns(save, columns, message):
     with pytest.raises(InputError, match=message):
         read_history(save(CLEAN), **columns)
+
+
+@pytest.mark.parametrize(
+    ("text", "outcomes"),
+    [
+        ("rater,ratee,sign\nAl,Bo,+\nBo,Cy,-\n", [1, -1]),
+        ("HomeTeam,AwayTeam,FTR\nx,y,H\ny,z,A\nx,z,D\n", [1, -1, 0]),
+        ("Al,Bo,draw\nCy,Di,1\nDi,Ed,0\n", [0, 1, -1]),
+        ("Al,Bo,Bo\nCy,Di,Cy\n", [-1, 1]),
+    ],
+)
+def test_a_header_is_told_from_a_first_row(save, text, outcomes):
+    history = read_history(save(text))
+    assert (history.outcomes.tolist(), history.notes) == (outcomes, ())
+
+
+def test_months_and_years_of_two_digits(save):
+    assert read_history(save("A,B,1,1970-02\nB,C,-1,13/01/70\n"), time=4).times.tolist() == [12, 31]
+    with pytest.raises(InputError, match=r"line 1: '31/12/65' .* with the century"):
+        read_history(save("A,B,1,31/12/65\nB,C,-1,13/01/70\n"), time=4)
+
+
+def test_a_time_in_a_file_is_exactly_the_time_given_alone(save):
+    texts = ["1872-11-30", "1999-12-31 23:59:59.25", "2024-02-29T01:02:03Z", "2024-03-01T00:00:00+02:00"]
+    history = read_history(save("".join(f"A,B,1,{text}\n" for text in texts)), time=4)
+    assert history.times.tolist() == list(map(to_days, texts))
 
 
 def test_gzip(save):
