@@ -11,12 +11,10 @@ from olframe import Floats
 from olframe_logdet.ftrl.regularisers import Regulariser
 from olframe_logdet.ftrl.sets import FeasibleSet
 from olframe_logdet.ftrl.solver import Solver
+from olframe_logdet.ftrl.spectrum import derivatives, eigen
 
-MAX_VIOLATION = 2e-3
-"""The most that an answer may break a constraint by."""
-
-MAX_GAP = 1e-3
-"""The greatest duality gap of an answer, as a share of the trace plus the objective."""
+MARGIN = 20
+"""An answer is refused when a residual is this many times the tolerance, counted as at least 1e-4."""
 
 
 def _options(name: str, tolerance: float) -> dict[str, Any]:
@@ -33,6 +31,7 @@ class Conic(Solver):
     def __init__(self, feasible: FeasibleSet, regulariser: Regulariser, tolerance: float, name: str) -> None:
         super().__init__(feasible, regulariser, tolerance)
         self.name, self._asked, self._options = name, name.upper(), _options(name, tolerance)
+        self._rho = 1 / derivatives(regulariser)[0]
         shape = (feasible.side, feasible.side)
         self._reduced, self._gains = cvxpy.Variable(shape, PSD=True), cvxpy.Parameter(shape)
         self._constraints = feasible.constraints(self._reduced)
@@ -60,15 +59,24 @@ class Conic(Solver):
         return lift @ reduced @ lift.T
 
     def _judge(self, reduced: Floats, gains: Floats) -> None:
-        """Accept an answer on its residuals: the status is too strict at times, and too lax at others."""
+        """Accept an answer on its residuals: the status is too strict at times, and too lax at others.
+
+        The gap is of second order in the answer's error, so alone it would pass the last round's answer.
+        The proximal step, which leaves only the optimum in place, is of first order.
+        """
+        lift, regulariser, limit = self.feasible.lift, self.regulariser, MARGIN * max(self.tolerance, 1e-4)
         z = np.linalg.eigvalsh(reduced)
         violation = max(-z[0], *(np.max(constraint.residual) for constraint in self._constraints))
-        if violation > MAX_VIOLATION:
+        if not violation <= limit:
             raise olframe.SolverError(f"its answer is inaccurate: it breaks a constraint by {violation:.2g}")
-        value = np.vdot(self._gains.value, reduced) + self.regulariser.value(np.maximum(z, 0)).sum()
+        value = np.vdot(self._gains.value, reduced) + regulariser.value(np.maximum(z, 0)).sum()
         gap = self.ceiling(gains) - value
-        if not gap <= MAX_GAP * (self.feasible.trace + abs(value)):
+        if not gap <= limit / 2 * (self.feasible.trace + abs(value)):
             raise olframe.SolverError(f"its answer is inaccurate: the duality gap is {gap:.2g}")
+        w, basis = eigen(self._rho * reduced + lift.T @ (gains + self.multipliers()) @ lift)
+        step = np.abs((basis.T * regulariser.maximiser(w, self._rho)) @ basis - reduced).max()
+        if not step <= limit * max(1, np.abs(gains).max() / 2):
+            raise olframe.SolverError(f"its answer is inaccurate: a proximal step moves it by {step:.2g}")
 
     def multipliers(self) -> Floats:
         return self.feasible.multipliers([constraint.dual_value for constraint in self._constraints])

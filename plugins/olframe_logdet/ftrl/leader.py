@@ -1,7 +1,10 @@
 """Algorithm 1's rounds: the sum of the payoffs, the items held, and the certificate."""
 
+from __future__ import annotations
+
 import math
 import operator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +12,9 @@ import olframe
 from olframe import Floats, Game, Items
 from olframe_logdet.ftrl.methods import Method
 from olframe_logdet.ftrl.regularisers import Regulariser
+
+if TYPE_CHECKING:
+    from olframe_logdet.ftrl.solver import Solver
 
 GROWTH = 1.2
 """The items held grow by this factor, since each growth starts the solver afresh."""
@@ -19,29 +25,22 @@ _LIMIT = 1 + 1e-9  # a reduction's sums may round past 1
 class Leader:
     """Plays the maximiser of η·(payoff so far) + R. A solve waits until its answer is asked for."""
 
-    def __init__(
-        self,
-        game: Game,
-        regulariser: Regulariser,
-        eta: float | None,
-        solver: str,
-        tolerance: float,
-        max_side: int | None,
-    ) -> None:
-        self._game, self._regulariser = game, regulariser
+    def __init__(self, game: Game, regulariser: Regulariser, eta: float | None, method: Method) -> None:
+        self._game, self._regulariser, self._method = game, regulariser, method
         self._steps = regulariser.steps(game, eta)
-        self._method = Method(game, regulariser, solver, tolerance, max_side)
-        self._solver = self._method.start(self._method.first_held)
+        self._played, self._eta, self._eta_until = 0, self._steps.at(1), self._steps.holds_until(1)
+        self._solver = self._start(method.first_held)
         self._slots: dict[int, int] = {}
         self._gains = np.zeros((self._solver.feasible.size,) * 2)
-        self._played, self._eta, self._eta_until = 0, self._steps.at(1), self._steps.holds_until(1)
         self._earned = 0.0
         """The learner's payoff, less the constant that every Y earns."""
         self._solution: Floats | None = None
         self._certificate: float | None = 0.0
         self._asked: tuple[Items, int, int, Floats] | None = None
         """This round's items, their places, and the prediction."""
-        if solver == "native":  # a cold solve and a warm one, so that no round waits for a kernel to load
+        if (
+            method.solver == "native"
+        ):  # a cold solve and a warm one, so that no round waits for a kernel to load
             self._solve()
             self._solve()
 
@@ -95,6 +94,7 @@ class Leader:
             "regulariser": type(self._regulariser).__name__,
             "eta": self._eta,
             "items": len(self._slots),
+            "side": self._solver.feasible.side,
         }
 
     def _ask(self, items: Items) -> tuple[Items, int, int, Floats]:
@@ -130,10 +130,16 @@ class Leader:
         needed = len(slots) + (first not in slots) + (second not in slots)
         if needed > held:
             planned = self._method.most_held if needed <= self._method.most_held else n
-            self._solver = self._method.start(max(needed, min(math.ceil(GROWTH * held), planned)))
+            self._solver = self._start(max(needed, min(math.ceil(GROWTH * held), planned)))
             self._gains = np.pad(self._gains, (0, self._solver.feasible.size - len(self._gains)))
             self._solution = None
         return slots.setdefault(first, len(slots)), slots.setdefault(second, len(slots))
+
+    def _start(self, held: int) -> Solver:
+        try:
+            return self._method.start(held)
+        except olframe.SolverError as error:
+            raise self._failure(str(error)) from error
 
     def _solve(self) -> Floats:
         try:

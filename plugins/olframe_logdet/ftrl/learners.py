@@ -10,7 +10,7 @@ import numpy as np
 import olframe
 from olframe import Floats, Game, Items
 from olframe_logdet.ftrl.leader import Leader
-from olframe_logdet.ftrl.methods import SETS
+from olframe_logdet.ftrl.methods import SETS, Method
 from olframe_logdet.ftrl.regularisers import LogDet, Regulariser, VonNeumann
 
 _NAMED = {"logdet": LogDet, "von-neumann": VonNeumann}
@@ -65,16 +65,10 @@ class FollowTheRegularisedLeader:
         if self.game.r != 2:
             advice = "; lifted reduces larger queries to pairs" if self.game.r > 2 else ""
             raise olframe.Unsupported(f"it plays queries of 2 items, not {self.game.r}{advice}")
+        method = Method(self.game, regulariser, self.solver, self.tolerance, self.max_side)
         # Any other game of pairs goes by the paper's reduction to labels; in gambling k = n.
         build = Leader if self.game.kind in SETS else partial(olframe.as_local(Leader), rng=self.rng)
-        self._leader = build(
-            game=self.game,
-            regulariser=regulariser,
-            eta=self.eta,
-            solver=self.solver,
-            tolerance=self.tolerance,
-            max_side=self.max_side,
-        )
+        self._leader = build(game=self.game, regulariser=regulariser, eta=self.eta, method=method)
 
     def predict(self, items: Items) -> Floats:
         return self._leader.predict(items)

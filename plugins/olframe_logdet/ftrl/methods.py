@@ -20,7 +20,8 @@ LARGEST_SIDE = {"newton": 1000, "splitting": 300}
 _MATRICES = {"newton": 14, "splitting": 40, "cvxpy": 3000}
 """A method's peak memory, in matrices of Y's size."""
 
-_FIRST_SIDE = 32
+FIRST_SIDE = 32
+"""The side that a native solver starts with: below it, a smaller matrix saves little."""
 
 
 class Method:
@@ -30,11 +31,12 @@ class Method:
         self, game: Game, regulariser: Regulariser, solver: str, tolerance: float, max_side: int | None
     ) -> None:
         self._game, self._regulariser, self._tolerance, self.solver = game, regulariser, tolerance, solver
+        self._set = SETS.get(game.kind, Marginals)
         self.most_held = game.n if game.rounds is None else min(game.n, 2 * game.rounds)
         if solver == "native":
-            self.title = "newton" if game.k == 2 and game.kind != "local" else "splitting"
+            self.title = "newton" if game.k == 2 and self._set is Correlations else "splitting"
             self._max_side = max_side or LARGEST_SIDE[self.title]
-            self.first_held = min(self.most_held, max(2, _FIRST_SIDE // (game.k - 1)))
+            self.first_held = min(self.most_held, max(2, FIRST_SIDE // (game.k - 1)))
         else:
             self.title = "cvxpy"
             self._max_side = max_side or regulariser.largest_side[solver]
@@ -43,7 +45,7 @@ class Method:
 
     def _admit(self, held: int) -> FeasibleSet:
         game = self._game
-        feasible = SETS[game.kind](game.n, game.k, held)
+        feasible = self._set(game.n, game.k, held)
         side, size = feasible.side, 8 * _MATRICES[self.title] * feasible.size**2
         if self.solver == "clarabel":  # its Newton system is dense in the entries of the cones
             size += 100 * side**4
@@ -52,8 +54,8 @@ class Method:
         if side > self._max_side:
             raise olframe.TooLarge(
                 f"{what} would need to decompose a {side:,} × {side:,} matrix many times a round, in "
-                f"{size / 1e9:.3g} GB; the limit is a side of {self._max_side:,} (set max_side to change it). "
-                "logdet-omd has the log-det bound at a small part of the cost"
+                f"{size / 1e9:.3g} GB; the limit is a side of {self._max_side:,} "
+                "(set max_side to change it). logdet-omd has the log-det bound at a small part of the cost"
             )
         return feasible
 

@@ -1,9 +1,10 @@
 """The native solver for any k: Douglas-Rachford splitting between the polyhedron and the cone.
 
 For a point S, the cone's side gives the Y that maximises ⟨W, Y⟩ + R - ρ‖Y - S‖²/2, which is a function of the
-eigenvalues of Lᵀ(ρS + W)L. At a fixed point of S ← S + Π(2Y - S) - Y, with Π the projection on the polyhedron,
-Y is optimal and ρ(S - Y) holds the multipliers. An eigendecomposition costs as much as several steps, so the
-steps run on its linearisation, and only a point that passes the test on an exact one is returned.
+eigenvalues of Lᵀ(ρS + W)L. At a fixed point of S ← S + Π(2Y - S) - Y, with Π the projection on the
+polyhedron, Y is optimal and ρ(S - Y) holds the multipliers. An eigendecomposition costs as much as several
+steps, so the steps run on its linearisation, and only a point that passes the test on an exact one
+is returned.
 """
 
 import math
@@ -70,8 +71,9 @@ class Splitting(Solver):
                 most,
             )
             if residual <= 2 * trusted_residual:
+                stuck = most == STEPS and abs(residual - trusted_residual) < 0.01 * residual
                 trusted, trusted_residual = start, residual
-                if stalled and self._rebalance():
+                if stalled and self._rebalance(stuck):
                     count, trusted_residual = 0, math.inf
                 most = min(2 * most, STEPS)
             else:  # the last linearisation misled; a single step from an exact one never does
@@ -89,10 +91,13 @@ class Splitting(Solver):
     def _distance(self, cone: Floats, pull: float) -> float:
         return anderson.distance(cone, self._point, pull, *self._polyhedron)
 
-    def _rebalance(self) -> bool:
-        """Raise ρ if the residual is mostly infeasibility, and lower it if hardly; the multipliers stay."""
+    def _rebalance(self, stuck: bool) -> bool:
+        """Raise ρ if the residual is mostly infeasibility, and lower it if hardly; the multipliers stay.
+
+        Anderson's method can also stick on a plateau between the two, which a larger ρ crosses faster.
+        """
         outside, residual = self._distance(self._cone, 0.0), self._distance(self._cone, 1.0)
-        if outside > 0.8 * residual and self._rho < 1e6 * self._scale:
+        if outside > (0.25 if stuck else 0.8) * residual and self._rho < 1e6 * self._scale:
             factor = 2.0
         elif outside < 0.25 * residual and self._rho > self._scale:
             factor = 0.5

@@ -1,0 +1,183 @@
+"""logdet-ftrl and mmw: accuracy and time a round against cvxpy, and how the time grows with the game."""
+
+import itertools
+import time
+import tracemalloc
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import cvxpy
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import olframe
+from benchmarks.common import fastest, print_table
+from olframe_logdet.ftrl import LogDet, Regulariser, VonNeumann
+from olframe_logdet.ftrl.methods import Method
+from olframe_logdet.ftrl.sets import Correlations, FeasibleSet, Marginals
+
+Round = tuple[olframe.Items, olframe.Floats]
+
+REGULARISERS = {"logdet-ftrl": LogDet(), "mmw": VonNeumann()}
+TIGHT = {"solver": "SCS", "eps_abs": 1e-8, "eps_rel": 1e-8}
+
+
+class Model:
+    """Algorithm 1 as a plain cvxpy problem with one parameter, without the learner's checks."""
+
+    def __init__(self, feasible: FeasibleSet, regulariser: Regulariser, eta: float) -> None:
+        self.feasible, self.eta, self.gains = feasible, eta, np.zeros((feasible.size,) * 2)
+        shape = (feasible.side,) * 2
+        self.reduced, self.parameter = cvxpy.Variable(shape, PSD=True), cvxpy.Parameter(shape)
+        objective = cvxpy.sum(cvxpy.multiply(self.parameter, self.reduced))
+        objective += regulariser.expression(self.reduced)
+        self.problem = cvxpy.Problem(cvxpy.Maximize(objective), feasible.constraints(self.reduced))
+
+    def add(self, rounds: list[Round]) -> None:
+        for (i, j), payoff in rounds:
+            if payoff.ndim == 1 and isinstance(self.feasible, Marginals):
+                payoff = np.array([payoff, payoff[::-1]])
+            self.feasible.add(self.gains, self.eta, i, j, payoff, payoff)
+
+    def solve(self, **options: Any) -> olframe.Floats:
+        lift = self.feasible.lift
+        self.parameter.value = lift.T @ self.gains @ lift
+        self.problem.solve(warm_start=True, **options)
+        return lift @ np.asarray(self.reduced.value) @ lift.T
+
+
+def record(learner: str, nature: str, stop: int | None = None) -> tuple[olframe.Game, list[Round]]:
+    """The rounds of a match, up to ``stop``."""
+    opponent = olframe.make_nature(nature)
+    player, rounds = olframe.make_learner(learner, opponent.game), []
+    for _ in range(stop or opponent.game.rounds or 0):
+        items = opponent.present()
+        rounds.append((items, np.array(opponent.reveal(items, player.predict(items)))))
+        player.update(*rounds[-1])
+    return opponent.game, rounds
+
+
+def play(player: Any, rounds: list[Round]) -> float:
+    """The seconds that a round takes."""
+    start = time.perf_counter()
+    for items, payoff in rounds:
+        player.predict(items)
+        player.update(items, payoff)
+    return (time.perf_counter() - start) / len(rounds)
+
+
+def native_seconds(learner: str, game: olframe.Game, rounds: list[Round]) -> float:
+    return min(play(olframe.make_learner(learner, game), rounds) for _ in range(3))
+
+
+def scs_seconds(feasible: FeasibleSet, game: olframe.Game, rounds: list[Round]) -> float:
+    """The mean time of a warm solve, over three rounds in the middle of each quarter of the match."""
+    model, done, times = Model(feasible, LogDet(), LogDet().steps(game, None).at(1)), 0, []
+    for eighth in (1, 3, 5, 7):
+        start = len(rounds) * eighth // 8
+        model.add(rounds[done:start])
+        model.solve(solver="SCS")
+        for done in range(start + 1, start + 4):
+            model.add(rounds[done - 1 : done])
+            times.append(fastest(lambda: model.solve(solver="SCS"), repeats=1))
+    return float(np.mean(times))
+
+
+def speed() -> Iterator[tuple[str, ...]]:
+    for nature in (
+        "planted:n=32,rounds=320",
+        "planted:n=32,rounds=3200",
+        "adaptive-max-cut:n=32,rounds=3200",
+        "planted:game=local,n=16,k=3,rounds=320",
+        "planted:game=local,n=16,k=3,rounds=1600",
+        "adaptive-max-cut:game=local,n=16,k=3,rounds=1600",
+    ):
+        game, rounds = record("logdet-ftrl", nature)
+        ours, mmw = (native_seconds(learner, game, rounds) for learner in REGULARISERS)
+        baseline, special, target = scs_seconds(Marginals(game.n, game.k, game.n), game, rounds), "", "40×"
+        if game.kind == "max-cut":
+            special, target = (
+                f"{scs_seconds(Correlations(game.n, 2, game.n), game, rounds) / ours:.0f}×",
+                "500×",
+            )
+        figures = f"{ours * 1e6:,.0f} µs", f"{baseline * 1e3:.0f} ms", f"{baseline / ours:,.0f}×"
+        yield f"`{nature}`", *figures, target, special, f"{mmw / ours:.2f}×"
+
+
+def worst_error(learner: str, nature: str) -> float:
+    """The greatest error in any probability of any pair, at four points of the match."""
+    game, rounds = record(learner, nature)
+    player: Any = olframe.make_learner(learner, game)
+    feasible = (Correlations if game.kind == "max-cut" else Marginals)(game.n, game.k, game.n)
+    model, worst = Model(feasible, REGULARISERS[learner.partition(":")[0]], player.details()["eta"]), 0.0
+    for start, stop in itertools.pairwise(len(rounds) * part // 16 for part in (0, 1, 4, 8, 16)):
+        play(player, rounds[start:stop])
+        model.add(rounds[start:stop])
+        exact = model.solve(**TIGHT)
+        for i, j in itertools.combinations(range(game.n), 2):
+            worst = max(worst, np.abs(player.predict((i, j)) - feasible.block(exact, i, j)).max())
+    return worst
+
+
+def accuracy() -> Iterator[tuple[str, ...]]:
+    for learners, game, target in (
+        (("logdet-ftrl", "logdet-ftrl:eta=0.62"), "n=32,rounds=800", "1e-4"),
+        (("logdet-ftrl", "logdet-ftrl:eta=0.62"), "game=local,n=8,k=2,rounds=200", "1e-3"),
+        (("logdet-ftrl", "logdet-ftrl:eta=0.62"), "game=local,n=8,k=3,rounds=200", "1e-3"),
+        (("logdet-ftrl", "logdet-ftrl:eta=0.62"), "game=local,n=6,k=4,rounds=200", "1e-3"),
+        (("mmw", "mmw:eta=2"), "n=8,rounds=200", "1e-3"),
+        (("mmw", "mmw:eta=2"), "game=local,n=4,k=3,rounds=100", "1e-3"),
+        (("mmw", "mmw:eta=2"), "game=local,n=3,k=4,rounds=100", "1e-3"),
+    ):
+        for learner in learners:
+            errors = (
+                worst_error(learner, f"{name}:{game}") for name in ("planted", "lure", "adaptive-max-cut")
+            )
+            yield f"`{learner}`", f"`{game}`", *(f"{error:.0e}" for error in errors), target
+
+
+def growth() -> Iterator[tuple[str, ...]]:
+    """Rounds that follow 8n others, in a match of 50n."""
+    for setting, n, timed in (
+        *(("game=max-cut", n, 4000 // n) for n in (10, 32, 100, 256, 1000)),
+        *(("game=local,k=3", n, 1000 // n) for n in (5, 16, 50, 149)),
+    ):
+        game, rounds = record("uniform", f"planted:{setting},n={n},rounds={50 * n}", 8 * n + 2 * timed)
+        seconds = []
+        for regulariser in REGULARISERS.values():
+            tracemalloc.start()
+            method = Method(game, regulariser, "native", 1e-4, None)
+            solver, eta = method.start(n), regulariser.steps(game, None).at(1)
+            gains, times = np.zeros((solver.feasible.size,) * 2), []
+            for t, ((i, j), payoff) in enumerate(rounds):
+                solver.feasible.add(gains, eta, i, j, payoff, payoff)
+                if t == 8 * n + 1:
+                    peak = tracemalloc.get_traced_memory()[1]
+                    tracemalloc.stop()
+                if t >= 8 * n:
+                    times.append(fastest(partial(solver.solve, gains), repeats=1))
+            seconds.append(float(np.mean(times[timed:])))
+        matrix = solver.feasible.lift.T @ gains @ solver.feasible.lift
+        peer = fastest(partial(np.linalg.eigh, matrix))
+        figures = (f"{value * 1e3:,.2f} ms" for value in (*seconds, peer))
+        yield (
+            f"`{setting},n={n}`",
+            str(len(matrix)),
+            *figures,
+            f"{seconds[0] / peer:.1f}×",
+            f"{peak / 1e6:.1f} MB",
+        )
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Solution may be inaccurate")
+    olframe.make_learner("mmw", olframe.Game.max_cut(2))  # loads SciPy's BLAS, so that it is limited too
+    with threadpool_limits(1):
+        print_table(
+            ["Nature", "`logdet-ftrl`", "SCS", "Faster by", "Target", "On the max-cut model", "`mmw`'s time"],
+            speed(),
+        )
+        print_table(["Learner", "Game", "`planted`", "`lure`", "`adaptive-max-cut`", "Target"], accuracy())
+        print_table(["Game", "Side", "`logdet-ftrl`", "`mmw`", "One `eigh`", "Ratio", "Memory"], growth())
