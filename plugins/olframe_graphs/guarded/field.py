@@ -1,9 +1,9 @@
-"""Label propagation that trusts no label fully, kept up to date at a fixed cost per round.
+"""Label propagation that trusts no label fully, kept up to date at a bounded cost.
 
 The field h minimises Σ w_uv(h_u - h_v)² + leak·Σ degree_u·h_u² + κ·Σ (h_u - y_u)² over the labelled u, with
 κ the mean degree. A second field, the mass, does the same with every label 1, so h - μ·mass is the field of
-the labels less their mean μ. Each round relaxes the vertices that are most out of date, until a fixed number
-of edges has been visited: the fields are approximate where labels are scarce.
+the labels less their mean μ. Each round relaxes the vertices that are most out of date, until it has visited
+its allowance of edges. The t-th label moves about 1/t of the graph, so the early rounds are allowed the most.
 """
 
 from __future__ import annotations
@@ -13,26 +13,31 @@ import numpy as np
 import olframe
 from olframe_graphs.guarded.cache import Indices, Singles, aligned_zeros, prefetch
 
-_LEAK = 0.01
-_EDGES_PER_ROUND = 500
+_LEAK = 0.007
+_EDGES_PER_ROUND = 120
+_EARLY_EDGES = 120_000
+"""Round t may also visit 1/(t + 10) of this many edges, and of the graph's."""
 _OVERRELAXATION = 1.7
 _FAINT = 0.02
 """A mass that counts as no evidence."""
+_NEGLIGIBLE = 0.002
+"""A mass whose changes are hardly worth passing on."""
 _QUEUED = -1e30
 _CACHED_ROWS = 2**14
+_MOST_PREFETCHED = 32
 
 # A vertex's row is half a cache line. Its settled value is pull / stiffness, and it last told its neighbours
 # ``told``; ``stale`` adds up the changes that it has heard of since.
 _WIDTH = 8
 _PULL, _MASS_PULL, _TOLD, _MASS_TOLD, _STIFFNESS, _STALE, _VOTES, _VOTERS = range(_WIDTH)
-_HEAD, _TAIL, _CREDIT, _TOLERANCE, _TRUST = range(5)
+_HEAD, _TAIL, _CREDIT, _ROUND, _TOLERANCE, _TRUST = range(6)
 
 
 def new_field(degrees: olframe.Floats) -> tuple[Singles, Indices, olframe.Floats]:
     """The vertices' rows, the ring of those waiting to be relaxed, and the state of the schedule."""
     rows = aligned_zeros(len(degrees), _WIDTH)
     rows[:, _STIFFNESS] = (1 + _LEAK) * degrees
-    return rows, np.zeros(len(degrees) + 4, dtype=np.int32), np.array([0, 0, 0, 0.01, degrees.mean()])
+    return rows, np.zeros(len(degrees) + 4, dtype=np.int32), np.array([0, 0, 0, 0, 0.01, degrees.mean()])
 
 
 @olframe.kernel(fastmath=True)
@@ -74,11 +79,14 @@ def spread(
     rows[vertex, _STIFFNESS] += schedule[_TRUST]
 
     head, tail, tolerance = int(schedule[_HEAD]), int(schedule[_TAIL]), np.float32(schedule[_TOLERANCE])
-    credit = min(schedule[_CREDIT] + _EDGES_PER_ROUND, 4 * _EDGES_PER_ROUND)
+    allowance = _EDGES_PER_ROUND + (_EARLY_EDGES + len(heads)) / (schedule[_ROUND] + 10)
+    credit = min(schedule[_CREDIT] + allowance, 4 * allowance)
+    schedule[_ROUND] += 1
     u, step = vertex, np.float32(1)
     while True:
         if len(rows) > _CACHED_ROWS and head + 2 < len(ring):  # each line needs what the one below fetched
-            for edge in range(starts[ring[head]], starts[ring[head] + 1]):
+            first = starts[ring[head]]
+            for edge in range(first, min(starts[ring[head] + 1], first + _MOST_PREFETCHED)):
                 prefetch(rows, _WIDTH * np.int64(heads[edge]))
             prefetch(heads, starts[ring[head + 1]])
             prefetch(weights, starts[ring[head + 1]])
@@ -94,7 +102,9 @@ def spread(
             rows[v, _PULL] += weight * change
             rows[v, _MASS_PULL] += weight * mass_change
             stale = rows[v, _STALE] + weight * size
-            due = stale > tolerance * (abs(rows[v, _MASS_PULL]) + np.float32(_FAINT) * rows[v, _STIFFNESS])
+            due = stale > tolerance * (
+                abs(rows[v, _MASS_PULL]) + np.float32(_NEGLIGIBLE) * rows[v, _STIFFNESS]
+            )
             # No branch on ``due``, so that the processor fetches many rows at once.
             rows[v, _STALE] = stale + due * np.float32(_QUEUED)
             ring[tail] = v
