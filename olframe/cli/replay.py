@@ -3,8 +3,6 @@
 import argparse
 import os
 import sys
-import textwrap
-from collections.abc import Iterable
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -13,7 +11,6 @@ from olframe.cli.columns import add_columns, column_options
 from olframe.cli.console import console, print_json, progress_bar, say
 from olframe.data.sources import READERS
 from olframe.errors import InputError
-from olframe.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
     from olframe.cli.verdict import summary, verdicts
     from olframe.replaying import replay
-    from olframe.results.terminal import render
+    from olframe.results.terminal import paragraphs, render
     from olframe.running.run import Run
 
     options = column_options(args) | {"directed": not args.undirected}
@@ -62,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         say("\n".join(reading))
     else:
-        _print(reading)
+        console().print(paragraphs(reading))
     try:
         with redirect_stdout(sys.stderr), progress_bar("matches") as advance:
             matches.play(advance)
@@ -73,16 +70,10 @@ def run(args: argparse.Namespace) -> int:
         elif results:
             print()
             title = os.path.basename(args.file)
-            console().print(render(attrs.evolve(match, nature=title) for match in results))
+            console().print(render([attrs.evolve(match, nature=title) for match in results], log_loss=True))
             for verdict in verdicts(nature.recording, results):
-                _print(["", verdict])
+                print()
+                console().print(paragraphs([verdict]))
     if matches.misuse:
         raise InputError(matches.misuse)
     return int(any(match.status == "failed" for match in results))
-
-
-def _print(paragraphs: Iterable[str]) -> None:
-    screen = console()
-    for paragraph in paragraphs:
-        text = printable(paragraph).encode(screen.encoding, "backslashreplace").decode(screen.encoding)
-        print(textwrap.fill(text, min(screen.width, 100), break_on_hyphens=False), flush=True)

@@ -155,5 +155,5 @@ def _worth(recording: Recording, stakes: _Stakes, floor: float) -> str:
         return f"means a payoff of at least {floor:,.1f}, where guessing gets {stakes.guessing:z,.1f}"
     text = f"means errors on at most {stakes.error_rate(floor):.1%} of the rounds, which beats guessing"
     if recording.game.shape == (2,) and floor <= stakes.constant:
-        return f"{text}, though always naming the commoner outcome would have done as well"
+        return f"{text}, though always naming the commoner outcome stays within that too"
     return text

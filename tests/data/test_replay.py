@@ -107,6 +107,7 @@ def report(cli, *arguments):
 
 def test_a_short_file_has_a_guarantee_no_better_than_guessing(cli, save):
     out = report(cli, save(MATCHES), *FLAGS, "--learners", "logdet-omd", "uniform")
+    assert "0.693" in out  # uniform's log loss, though logdet-omd has none
     assert "3 rows among 3 items, with 1 draw" in out
     assert "no better than guessing" in out
 
