@@ -261,7 +261,7 @@ def legend(tables: Sequence[Table], bold: bool = True) -> list[str]:
         "± is the standard deviation over the repeats.": "±" in starts,
         "[a, b] is a certified bracket.": "[" in starts,
         "The bound is the regret that the learner guarantees.": "bound" in columns,
-        '"Behind" is paired over shared streams.': "behind" in columns or sentences,
+        '"Behind" is paired over shared streams, for all pairs at once.': "behind" in columns or sentences,
         "A tie gives the ranks that the repeats leave open.": "tie" in figures or " tie " in sentences,
         "Bold marks the least regret and its ties.": bold and any(row.leads for row in rows),
         "(a to b) is a 95% interval.": "(" in starts or "behind (" in sentences,

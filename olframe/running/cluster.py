@@ -6,6 +6,7 @@ its process costs the cluster no worker, and its record is the same as on one ma
 
 from __future__ import annotations
 
+import logging
 import pickle
 import queue
 import threading
@@ -41,15 +42,15 @@ def cluster(shipment: Shipment, address: str) -> Iterator[Pool]:
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     run = _Run(distributed, client, shipment)
-    with client:
-        try:
-            yield run.play
-        finally:
-            if client.status == "running":
-                with suppress(OSError):  # the children also end by themselves, a little later
-                    client.sync(
-                        client.run, _dismiss, run.name, on_error="ignore", callback_timeout=_PATIENCE_SECONDS
-                    )
+    try:
+        yield run.play
+    finally:
+        # If the scheduler is gone, Dask logs pages of tracebacks that say no more than our error does.
+        with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client, suppress(OSError):
+            if client.status == "running":  # the children also end by themselves, a little later
+                client.sync(
+                    client.run, _dismiss, run.name, on_error="ignore", callback_timeout=_PATIENCE_SECONDS
+                )
 
 
 class _Run:

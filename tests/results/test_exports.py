@@ -125,7 +125,7 @@ def test_a_missing_extra_is_named(monkeypatch, module, method, extra):
 
 
 def test_latex_lines_up_the_means_and_stacks_the_titles_of_a_wide_table():
-    text = repeats({"a": [20, 22], "b": [20, 60]}, game="bits", mistakes=3.0).to_latex()
+    text = repeats({"a": [20, 22], "b": [20, 60]}, game="bits", mistakes=3.0, bound=99.0).to_latex()
     assert r"21.0 $\pm$ \phantom{0}1.4 &" in text
     assert r"40.0 $\pm$ 28.3 &" in text
     assert r"\shortstack[r]{mistake\\bound}" in text

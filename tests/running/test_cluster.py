@@ -1,7 +1,6 @@
 """Against a real Dask cluster on the loopback interface."""
 
 import json
-import os
 import signal
 import socket
 import subprocess
@@ -29,7 +28,6 @@ def cluster(tmp_path_factory, wait_for):
         subprocess.Popen(
             [sys.executable, "-m", "dask", *role, *shared, "--scheduler-file", file],
             cwd=home,
-            env=os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"},  # to a killed worker
             stderr=subprocess.DEVNULL,
         )
         for role in (["scheduler", "--port", "0"], worker, worker)
