@@ -21,7 +21,10 @@ from olframe_logdet.ftrl.sets import Correlations, FeasibleSet, Marginals
 Round = tuple[olframe.Items, olframe.Floats]
 
 REGULARISERS = {"logdet-ftrl": LogDet(), "mmw": VonNeumann()}
-TIGHT = {"solver": "SCS", "eps_abs": 1e-8, "eps_rel": 1e-8}
+TIGHT: dict[str, dict[str, Any]] = {
+    "logdet-ftrl": {"solver": "SCS", "eps_abs": 1e-8, "eps_rel": 1e-8},
+    "mmw": {"solver": "CLARABEL", "tol_gap_abs": 1e-12, "tol_gap_rel": 1e-12, "max_threads": 1},
+}
 
 
 class Model:
@@ -109,13 +112,14 @@ def speed() -> Iterator[tuple[str, ...]]:
 def worst_error(learner: str, nature: str) -> float:
     """The greatest error in any probability of any pair, at four points of the match."""
     game, rounds = record(learner, nature)
+    name = learner.partition(":")[0]
     player: Any = olframe.make_learner(learner, game)
     feasible = (Correlations if game.kind == "max-cut" else Marginals)(game.n, game.k, game.n)
-    model, worst = Model(feasible, REGULARISERS[learner.partition(":")[0]], player.details()["eta"]), 0.0
+    model, worst = Model(feasible, REGULARISERS[name], player.details()["eta"]), 0.0
     for start, stop in itertools.pairwise(len(rounds) * part // 16 for part in (0, 1, 4, 8, 16)):
         play(player, rounds[start:stop])
         model.add(rounds[start:stop])
-        exact = model.solve(**TIGHT)
+        exact = model.solve(**TIGHT[name])
         for i, j in itertools.combinations(range(game.n), 2):
             worst = max(worst, np.abs(player.predict((i, j)) - feasible.block(exact, i, j)).max())
     return worst
@@ -141,8 +145,8 @@ def accuracy() -> Iterator[tuple[str, ...]]:
 def growth() -> Iterator[tuple[str, ...]]:
     """Rounds that follow 8n others, in a match of 50n."""
     for setting, n, timed in (
-        *(("game=max-cut", n, 4000 // n) for n in (10, 32, 100, 256, 1000)),
-        *(("game=local,k=3", n, 1000 // n) for n in (5, 16, 50, 149)),
+        *(("game=max-cut", n, 2000 // n) for n in (10, 32, 100, 256, 1000)),
+        *(("game=local,k=3", n, 600 // n) for n in (5, 16, 50, 149)),
     ):
         game, rounds = record("uniform", f"planted:{setting},n={n},rounds={50 * n}", 8 * n + 2 * timed)
         seconds = []

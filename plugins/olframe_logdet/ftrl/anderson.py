@@ -9,17 +9,15 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-import olframe
 from olframe import Floats, Ints
+from olframe_logdet.ftrl.stencil import fast_kernel
 
 RIDGE = 1e-5
 
 Singles = NDArray[np.float32]
 
-_kernel = olframe.kernel(fastmath={"reassoc", "contract", "nsz", "arcp"}, no_cfunc_wrapper=True)
 
-
-@_kernel
+@fast_kernel
 def project(x: Floats, starts: Ints, totals: Floats, low: float, high: float) -> None:
     """Move x to the nearest point of the polyhedron, by Michelot's method on each simplex."""
     for simplex in range(len(totals)):
@@ -39,7 +37,7 @@ def project(x: Floats, starts: Ints, totals: Floats, low: float, high: float) ->
         x[rest] = min(max(x[rest], low), high)
 
 
-@_kernel
+@fast_kernel
 def _dot(left: Singles, right: Singles) -> float:
     total = np.float32(0)
     for e in range(len(left)):
@@ -47,7 +45,7 @@ def _dot(left: Singles, right: Singles) -> float:
     return float(total)
 
 
-@_kernel
+@fast_kernel
 def _least_squares(gram: Floats, weights: Floats) -> None:
     """Solve the normal equations in place, by Cholesky's method, with a little ridge."""
     used = len(weights)
@@ -70,7 +68,7 @@ def _least_squares(gram: Floats, weights: Floats) -> None:
         weights[a] /= factor[a, a]
 
 
-@_kernel
+@fast_kernel
 def distance(
     cone: Floats, point: Floats, pull: float, starts: Ints, totals: Floats, low: float, high: float
 ) -> float:
@@ -84,7 +82,7 @@ def distance(
     return math.sqrt(total)
 
 
-@_kernel
+@fast_kernel
 def _extrapolate(history: Singles, gram: Floats, used: int, residual: Singles, move: Singles) -> None:
     """Anderson's move: the mixture of the last steps whose residuals cancel best."""
     weights = np.empty(used)
@@ -99,7 +97,7 @@ def _extrapolate(history: Singles, gram: Floats, used: int, residual: Singles, m
             move[e] -= weight * history[1, slot, e]
 
 
-@_kernel
+@fast_kernel
 def iterate(
     point: Floats,
     cone: Floats,

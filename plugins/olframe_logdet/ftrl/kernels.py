@@ -1,23 +1,12 @@
-"""A function of a matrix near a known eigenbasis, and the Newton solver's steps.
-
-The rows of V are orthonormal, and B = V M Vᵀ is nearly the diagonal matrix of w. For f applied to eigenvalues,
-
-    f(M) ≈ Vᵀ (Diag f(w) + Γ ∘ (B - Diag w)) V,    Γ_ab = (f(w_a) - f(w_b))/(w_a - w_b),
-
-with an error of second order in B - Diag w. The kernels know f only by its values on a *stencil*, whose rows
-are w - STEP, w and w + STEP, so they serve any regulariser. They share a file because Numba's cache does not
-notice an edit to a callee in another.
-"""
+"""The Newton solver's steps, on the linear model of :mod:`stencil` and in its symbols."""
 
 import math
 
 import numpy as np
 
-import olframe
 from olframe import Floats
+from olframe_logdet.ftrl.stencil import STEP, fast_kernel, linearise
 
-STEP = 1e-6
-OFFSETS = np.array([[-STEP], [0.0], [STEP]])
 SMALL_ANGLE = 0.1
 """Rotations below this are applied all at once, to second order; larger ones one at a time."""
 
@@ -25,9 +14,7 @@ BASIS, ROTATED, SLOPES, BENDS, GAINS, INVERSE, SOLUTION, SCRATCH = range(8)
 """A solver's square matrices: V, B, Γ, √|f[w_a, w_a, w_b]|, W, the inverse Hessian, f(M), three spare."""
 MATRICES = SCRATCH + 3
 
-_FAST = {"reassoc", "contract", "nsz", "arcp"}  # NaN and infinity keep their meaning
-_inner = olframe.kernel(fastmath=_FAST, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-_entry = olframe.kernel(fastmath=_FAST, no_cfunc_wrapper=True)
+_inner = fast_kernel(no_cpython_wrapper=True)
 
 
 @_inner
@@ -82,7 +69,7 @@ def _rotate_large(B: Floats, V: Floats) -> None:
 
 @_inner
 def _rotate_small(work: Floats, w: Floats) -> float:
-    """V ← (I + E + E²/2) V for the small angles E, made orthonormal again. Returns what is left undone."""
+    """V ← (I + E + E²/2) V for the small angles E, made orthonormal again. Returns the squared defect."""
     V, B, E, Q, turned = work[BASIS], work[ROTATED], work[SCRATCH], work[SCRATCH + 1], work[SCRATCH + 2]
     n = len(V)
     for a in range(n):
@@ -139,33 +126,13 @@ def _largest(vector: Floats) -> float:
     return largest if total >= 0 else math.nan
 
 
-@_entry
-def linearise(stencil: Floats, z: Floats, slopes: Floats, bends: Floats) -> None:
-    """Γ, and bends[b, a] = √|f[w_a, w_a, w_b]|, from f's values ``z`` on the stencil."""
-    n = len(slopes)
-    own = np.empty((4, n))
-    w, f, slope, curve = own[0], own[1], own[2], own[3]
-    for a in range(n):
-        w[a], f[a] = stencil[1, a], z[1, a]
-        slope[a] = (z[2, a] - z[0, a]) / (2 * STEP)
-        curve[a] = (z[2, a] - 2 * z[1, a] + z[0, a]) / (2 * STEP**2)
-    for b in range(n):
-        w_b, f_b, slope_b = w[b], f[b], slope[b]
-        for a in range(n):
-            near, reciprocal = abs(w[a] - w_b) < 10 * STEP, 1 / (w[a] - w_b)
-            chord, mean, own_curve = (f[a] - f_b) * reciprocal, (slope[a] + slope_b) / 2, curve[a]
-            second = (slope[a] - chord) * reciprocal
-            slopes[b, a] = mean if near else chord
-            bends[b, a] = math.sqrt(abs(own_curve if near else second))
-
-
-@_entry
+@fast_kernel
 def advance(work: Floats, vectors: Floats, stencil: Floats, gains: Floats, lift: float) -> float:
     """Take up a new W, predict y, and turn V toward the new eigenvectors.
 
     ``lift``·ΔWᵢⱼ²(1 - Xᵢⱼ²) guesses the second-order change in yᵢ and yⱼ.
-    Returns the square of the defect that
-    V's orthonormality had before its last correction; infinity if W has changed in more than one pair.
+    Returns the square of the defect that V's orthonormality had before its last correction; infinity if W
+    has changed in more than one pair.
     """
     V, B, W, slopes, change = work[BASIS], work[ROTATED], work[GAINS], work[SLOPES], work[SCRATCH]
     y, pull, step = vectors[0], vectors[1], vectors[2]
@@ -240,7 +207,7 @@ def _remainder(work: Floats, stencil: Floats, kink: float, kink_slope: float) ->
     return _largest(G[0]) + crossing
 
 
-@_entry
+@fast_kernel
 def settle(
     work: Floats,
     vectors: Floats,

@@ -15,9 +15,13 @@ from olframe_logdet.ftrl.regularisers import Regulariser
 from olframe_logdet.ftrl.sets import FeasibleSet
 from olframe_logdet.ftrl.solver import Solver
 from olframe_logdet.ftrl.spectrum import conjugate, derivatives, eigen, kink
+from olframe_logdet.ftrl.stencil import OFFSETS
 
 TRACKING_STEPS = 6
 MAX_STEPS = 400
+
+GOAL = 1.25
+"""X's estimated error, in tolerances. A probability's error is half X's, but the estimate can run low."""
 
 
 class Newton(Solver):
@@ -59,7 +63,7 @@ class Newton(Solver):
             z,
             self._kink,
             self._kink_slope,
-            0.6 * self.tolerance,
+            0.3 * self.tolerance,
             damping,
         )
 
@@ -70,7 +74,7 @@ class Newton(Solver):
             if not defect < 0.1:
                 return False
             error = self._settle(0.0) + defect
-            if error <= 2 * self.tolerance:
+            if error <= GOAL * self.tolerance:
                 return True
             if not error < 1:
                 return False
@@ -93,9 +97,9 @@ class Newton(Solver):
             least, anchor, damping = value, y.copy(), damping / 4
             work[kernels.BASIS], work[kernels.ROTATED] = basis, np.diag(w - shift)
             work[kernels.INVERSE] = np.eye(n)
-            self._stencil[:] = w - shift + kernels.OFFSETS
+            self._stencil[:] = w - shift + OFFSETS
             error = self._settle(damping)
-            if error <= 2 * self.tolerance:
+            if error <= GOAL * self.tolerance:
                 return
             if not math.isfinite(error):
                 raise olframe.SolverError("Newton's method met a number that is not finite")

@@ -13,11 +13,12 @@ import numpy as np
 
 import olframe
 from olframe import Floats
-from olframe_logdet.ftrl import anderson, kernels
+from olframe_logdet.ftrl import anderson
 from olframe_logdet.ftrl.regularisers import Regulariser
 from olframe_logdet.ftrl.sets import FeasibleSet
 from olframe_logdet.ftrl.solver import Solver
 from olframe_logdet.ftrl.spectrum import derivatives, eigen
+from olframe_logdet.ftrl.stencil import OFFSETS, linearise
 
 MEMORY = 10
 """The steps that Anderson's method remembers."""
@@ -112,11 +113,11 @@ class Splitting(Solver):
         lift = self.feasible.lift
         self._argument = self._rho * self._point + gains
         w, basis = eigen(lift.T @ self._argument.take(self._square) @ lift)
-        stencil = w + kernels.OFFSETS
+        stencil = w + OFFSETS
         z = self.regulariser.maximiser(stencil, self._rho)
         if not math.isfinite(z.sum()):
             raise olframe.SolverError("splitting met a number that is not finite")
-        kernels.linearise(stencil, z, self._slopes, self._bends)
+        linearise(stencil, z, self._slopes, self._bends)
         V = basis @ lift.T
         self._base = ((V.T * z[1]) @ V).take(self._upper)
         self._model = V.astype(np.float32), (self._rho * self._slopes).astype(np.float32)
