@@ -1,11 +1,4 @@
-"""A logistic regression over a bank of skill filters.
-
-Each filter is a Kalman filter with a variance per player, whose skills drift at its own rate while a player
-is away. Some observe the result, and some the margin. Independent variances cannot say that when one team
-beats a stranger, the teams that it usually plays are better too. So each player also has a unit vector,
-its ``circle``, that moves toward its opponents'; a filter's skill is own + circle·tide, and each match
-moves the filter's ``tide`` as well as the two players.
-"""
+"""Forecast a match by a logistic regression over the filters' leads and a few habits and rivalries."""
 
 from __future__ import annotations
 
@@ -17,82 +10,87 @@ from numpy.typing import NDArray
 
 import olframe
 from olframe_auto import clock, logistic, pairs
-from olframe_auto.clock import away, stamp
-from olframe_auto.compiled import coin, compiled, record, scrambled
-from olframe_auto.logistic import absorb, loosen, moderated, newton_step, weigh
+from olframe_auto.compiled import compiled, record
+from olframe_auto.logistic import absorb, loosen, weigh
+from olframe_auto.matches import echoes, filters, relevance
+from olframe_auto.matches.filters import COUNT, ON_RESULTS, RESULTS
 from olframe_auto.pairs import enter, key_of, outcome, slot_of
 
-# Each filter: whether it observes margins; a newcomer's variance; the share of what is known that a typical
-# gap loses; the tide's variance as a share of a newcomer's; the mean and variance of its weight.
-_FILTERS = (
-    (False, 1.2, 1e-4, 0.0, 0.45, 0.05),
-    (False, 1.5, 3e-3, 0.06, 0.15, 0.05),
-    (True, 0.5, 3e-4, 0.02, 0.3, 0.2),
-    (True, 0.7, 3e-3, 0.06, 0.3, 0.2),
-    (True, 0.7, 4e-2, 0.06, 0.1, 0.2),
+# The mean and the nominal variance of each feature's weight: first each filter's lead, then the others.
+# A surprise is how far a margin beat its forecast. Where the file does not say who was at home, the last
+# surprises tell, since sides take turns.
+_LEADS = (
+    (0.12, 0.044),
+    (0.25, 0.044),
+    (0.02, 0.02),
+    (0.05, 0.01),
+    (0.68, 0.05),
+    (0.33, 0.05),
+    (0.1, 0.11),
+    (0.13, 0.03),
 )
-ON_MARGINS, PRIOR, DRIFT, TIDE = (np.array(column) for column in list(zip(*_FILTERS, strict=True))[:4])
-FILTERS = len(_FILTERS)
-RESULTS, MARGINS = 1, 3
-"""The filters that rankings come from. Surprises are measured against the second."""
-
-# The other features, each with the mean and variance of its weight.
 _OTHERS = {
-    "home": (0.0, 0.2),
-    "the two sides' own home advantages": (0.5, 0.3),
-    "the pair's mean surprise": (0.15, 0.1),
-    "the pair's last surprise": (0.0, 0.01),
-    "experience": (0.0, 0.01),
-    "being new": (0.0, 0.1),
+    "home": (0.0, 0.1),
+    "the two sides' own home advantages": (0.5, 0.1),
+    "the pair's mean surprise": (0.12, 0.03),
+    "the pair's recent surprises": (-0.01, 0.03),
+    "the pair's last surprise": (0.0, 0.002),
+    "the same, if neither has played since": (0.0, 0.005),
+    "each side's last surprises": (0.0, 0.001),
+    "experience": (0.03, 0.07),
+    "being new": (0.0, 0.03),
+    "time away": (0.0, 0.001),
+    "recent activity": (0.04, 0.015),
+    "the echo": (0.3, 0.1),
+    "the strength of recent opponents": (-0.08, 0.01),
+    "the lead, if the two sides run true to form": (0.6, 0.1),
+    "the lead, if it is in doubt": (-0.1, 0.01),
 }
-_MEANS, _VARIANCES = np.array([row[4:] for row in _FILTERS] + list(_OTHERS.values())).T.copy()
-FEATURES = len(_MEANS)
-# A draw's features: 1, how uneven the match is, and the two sides' taste for draws.
-_DRAW_MEANS, _DRAW_VARIANCES = np.array([-1.5, -0.4, 3.0]), np.array([4.0, 0.05, 1.0])
+_MEANS, _VARIANCES = np.array([*_LEADS, *_OTHERS.values()]).T.copy()
+FEATURES, _HOME = len(_MEANS), COUNT
+# A draw's features: 1; how uneven the match is, as in Davidson's model; and the two sides' taste for draws.
+_DRAW_MEANS, _DRAW_VARIANCES = np.array([-1.5, -1.0, 3.0]), np.array([4.0, 0.1, 1.0])
 
-_WEIGHT_DRIFT = 1e-5
-_HOME_PRIOR = 0.2  # a filter's variance for the advantage of playing at home, as a share of a newcomer's
-_HOME_DRIFT = 1e-5
-_CIRCLE = 32
-_CIRCLE_RATE, _CIRCLE_SELF = 0.03, 0.1  # a circle's least step, and the pull of the player's own direction
-_MARGIN_POWER, _WIDEST_MARGIN = 0.8, 5.0  # in typical margins
-_HABIT_PRIOR, _HABIT_MEMORY = 50.0, 200.0  # in matches: for a side's home advantage and its taste for draws
-_PAIR_MEMORY = 16.0
+_CAUTION = (0.86, 1.0)  # how much a lead's variance discounts it, for results and for margins
+_HOME_DRIFT, _DRAW_DRIFT = 3e-05, 1e-6
+_MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.92, math.log(6.0), 2000.0
+# Running means, as (the matches that the prior of 0 counts for, the most that are remembered).
+_HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
+_RIVALRY, _RECENT_RIVALRY = (44.0, math.inf), (0.45, 16.0 + 0.45)
+_NEW, _ACTIVITY_DECAY, _ALTERNATION = 5.0, 0.1, 0.3
 
 MODEL = record(
     **pairs.COUNTS,
     **clock.MODEL,
-    weights=("f8", FEATURES),
-    covariance=("f8", (FEATURES, FEATURES)),
+    **filters.MODEL,
+    **relevance.fields(FEATURES),
     draw_weights=("f8", 3),
     draw_covariance=("f8", (3, 3)),
-    home=("f8", FILTERS),
-    home_known=("f8", FILTERS),
-    tide=("f8", (_CIRCLE, FILTERS)),
-    margin="f8",
+    log_margin="f8",
+    victory="f8",
     margins="f8",
 )
-# ``known`` is 1 - variance/(a newcomer's variance).
 ITEM = record(
     **clock.ITEM,
-    arrival="u4",
-    own=("f4", FILTERS),
-    known=("f4", FILTERS),
-    circle=("f4", _CIRCLE),
+    **filters.ITEM,
     home="f4",
     draws="f4",
+    reliability="f4",
+    schedule="f4",
+    activity="f4",
+    swing="f4",
 )
 # Surprises are seen from the side of the lower-numbered item.
-PAIR = record(key="i8", surprise="f4", last="f4", games="f4")
+PAIR = record(key="i8", mean="f4", recent="f4", last="f4", games="f4")
 SCRATCH = record(
+    **filters.SCRATCH,
     first="i8",
     second="i8",
     time="f8",
     home="f8",
+    lead="f8",
     log_odds="f8",
     variance="f8",
-    skill=("f8", (2, FILTERS)),
-    doubt=("f8", (2, FILTERS)),
     x=("f8", FEATURES),
     spread=("f8", FEATURES),
     draw_x=("f8", 3),
@@ -106,23 +104,19 @@ def new_model(game: olframe.Game) -> NDArray[np.void]:
     model = np.zeros(1, MODEL)
     logistic.start(model, _MEANS, _VARIANCES)
     logistic.start(model, _DRAW_MEANS, _DRAW_VARIANCES, "draw_")
+    model["priors"] = _VARIANCES
     return model
 
 
 @compiled
-def _doubt(player: Any, f: int, gaps: float) -> float:
-    """The variance of a skill, after this many typical gaps away."""
-    return PRIOR[f] * (1 - player.known[f] / (1 + DRIFT[f] * gaps))
+def _activity(player: Any, gaps: float) -> float:
+    """The number of recent matches."""
+    return player.activity / (1 + _ACTIVITY_DECAY * gaps)  # type: ignore[no-any-return]
 
 
 @compiled
-def _lift(model: Any, player: Any, lifts: Any) -> None:
-    """circle·tide, for every filter."""
-    for f in range(FILTERS):
-        lifts[f] = 0.0
-    for c in range(_CIRCLE):
-        for f in range(FILTERS):
-            lifts[f] += player.circle[c] * model.tide[c, f]
+def _rate(memory: tuple[float, float], games: float) -> float:
+    return 1 / min(memory[0] + games, memory[1])
 
 
 @compiled
@@ -132,83 +126,82 @@ def look(
     """The log-odds that ``i`` beats ``j``. On neutral ground every feature changes sign with the order."""
     model, now, a, b = models[0], scratches[0], items[i], items[j]
     now.first, now.second, now.time, now.home = i, j, time, 0.0 if neutral else 1.0
+    pair, order = slots[slot_of(slots, key_of(i, j))], 1.0 if i < j else -1.0
     for side in range(2):
-        player = b if side else a
-        gaps = away(model, player, time)
-        _lift(model, player, now.skill[side])
-        for f in range(FILTERS):
-            now.skill[side, f] += player.own[f]
-            now.doubt[side, f] = _doubt(player, f, gaps)
-    x = now.x
-    for f in range(FILTERS):
-        lead, variance = now.skill[0, f] - now.skill[1, f], now.doubt[0, f] + now.doubt[1, f]
-        x[f] = lead / math.sqrt(1 + variance) if ON_MARGINS[f] else moderated(lead, variance)
-    pair, side = slots[slot_of(slots, key_of(i, j))], 1 if i < j else -1
-    x[FILTERS] = now.home
-    x[FILTERS + 1] = now.home * (a.home + b.home)
-    x[FILTERS + 2] = side * pair.surprise
-    x[FILTERS + 3] = side * pair.last
-    x[FILTERS + 4] = math.log(1.0 + a.games) - math.log(1.0 + b.games)
-    x[FILTERS + 5] = 5 / (5.0 + a.games) - 5 / (5.0 + b.games)
-    now.log_odds, now.variance = weigh(model.weights, model.covariance, x, now.spread)
-    now.draw_x[0], now.draw_x[1], now.draw_x[2] = 1.0, abs(now.log_odds), a.draws + b.draws
+        filters.recall(model, items, now, side, j if side else i, time)
+    if (a.games == 0) != (b.games == 0):
+        filters.place_newcomer(model, now, int(b.games == 0))
+
+    x, now.lead = now.x, 0.0
+    for f in range(COUNT):
+        caution = _CAUTION[0] if f < ON_RESULTS else _CAUTION[1]
+        x[f] = (now.skill[0, f] - now.skill[1, f]) / math.sqrt(
+            1 + caution * (now.doubt[0, f] + now.doubt[1, f])
+        )
+        now.lead += _MEANS[f] * x[f]
+    away_a, away_b, x = now.gaps[0], now.gaps[1], x[COUNT:]
+    x[0] = now.home
+    x[1] = now.home * (a.home + b.home) * min(abs(model.weights[_HOME]), 1.0)
+    x[2] = order * pair.mean
+    x[3] = order * pair.recent
+    x[4] = order * pair.last
+    x[5] = x[4] if echoes.last_met(a, j) and echoes.last_met(b, i) else 0.0
+    x[6] = a.swing - b.swing
+    x[7] = math.log(1.0 + a.games) - math.log(1.0 + b.games)
+    x[8] = _NEW / (_NEW + a.games) - _NEW / (_NEW + b.games)
+    x[9] = math.log(1 + min(away_a, 1e3)) - math.log(1 + min(away_b, 1e3))
+    x[10] = math.log(1 + _activity(a, away_a)) - math.log(1 + _activity(b, away_b))
+    x[11] = now.echo[0] - now.echo[1]
+    x[12] = a.schedule - b.schedule
+    x[13] = now.lead * (a.reliability + b.reliability)
+    x[14] = now.lead * (now.doubt[0, RESULTS] + now.doubt[1, RESULTS]) / filters.PRIOR[RESULTS]
+    now.log_odds, now.variance = weigh(model.weights, model.covariance, now.x, now.spread)
+
+    now.draw_x[0], now.draw_x[1], now.draw_x[2] = (
+        1.0,
+        math.log(math.cosh(now.log_odds / 2)),
+        a.draws + b.draws,
+    )
     now.draw_log_odds, now.draw_variance = weigh(
         model.draw_weights, model.draw_covariance, now.draw_x, now.draw_spread
     )
-    return now.log_odds
+    return now.log_odds  # type: ignore[no-any-return]
 
 
 @compiled
 def _victory(model: Any, result: float, margin: float) -> float:
-    """The signed margin in typical margins, compressed. Without scores a win has the typical margin."""
-    if result == 0 or not math.isfinite(margin):
+    """The signed margin, compressed, on a scale where the mean win is 1. Without scores every win is."""
+    if result == 0 or margin == 0 or not math.isfinite(margin):
         return result
-    model.margins = min(model.margins + 1, 2000.0)
-    model.margin += (abs(margin) - model.margin) / model.margins
-    size = abs(margin) / model.margin if model.margin > 0 else 1.0
-    return result * min(max(size, 0.1), _WIDEST_MARGIN) ** _MARGIN_POWER
+    model.margins = min(model.margins + 1, _MARGIN_MEMORY)
+    excess = math.log(abs(margin)) - model.log_margin
+    if model.margins == 1:
+        model.log_margin, excess = excess, 0.0
+    excess = min(max(excess, -_WIDEST_MARGIN), _WIDEST_MARGIN)
+    model.log_margin += excess / min(model.margins, _MARGIN_MEMORY / 10)
+    size = math.exp(_MARGIN_POWER * excess)
+    model.victory += (size - model.victory) / model.margins
+    return result * size / model.victory  # type: ignore[no-any-return]
 
 
 @compiled
-def _move_circle(player: Any, opponent: Any) -> None:
-    rate, own, length = max(_CIRCLE_RATE, 1 / player.games), scrambled(np.int64(player.arrival)), 1e-30
-    pull = _CIRCLE_SELF / math.sqrt(_CIRCLE)
-    for c in range(_CIRCLE):
-        player.circle[c] += rate * (opponent.circle[c] + pull * coin(own, c) - player.circle[c])
-        length += player.circle[c] ** 2
-    scale = 1 / math.sqrt(length)
-    for c in range(_CIRCLE):
-        player.circle[c] *= scale
-
-
-@compiled
-def _filter(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) -> float:
-    """One step of every filter, on the skills in ``now``. Returns the surprise."""
-    apart = surprise = 0.0
-    met = a.games > 0 and b.games > 0
-    for c in range(_CIRCLE if met else 0):
-        apart += (a.circle[c] - b.circle[c]) ** 2
-    for f in range(FILTERS):
-        home_doubt = _HOME_PRIOR * PRIOR[f] * (1 - model.home_known[f]) * now.home
-        tide_doubt = TIDE[f] * PRIOR[f] if met else 0.0
-        lead = now.skill[0, f] - now.skill[1, f] + now.home * model.home[f]
-        variance = now.doubt[0, f] + now.doubt[1, f] + home_doubt + tide_doubt * apart
-        if ON_MARGINS[f]:
-            step, shrink = (victory - lead) / (1 + variance), 1 / (1 + variance)
-        else:
-            step, shrink = newton_step(moderated(lead, variance), variance, result)
-        if f == MARGINS:
-            surprise = victory - lead
-        for side in range(2):
-            player, doubt = b if side else a, now.doubt[side, f]
-            player.own[f] += (-step if side else step) * doubt
-            player.known[f] = 1 - doubt * (1 - shrink * doubt) / PRIOR[f]
-        model.home[f] += step * home_doubt
-        model.home_known[f] += (1 - model.home_known[f]) * shrink * home_doubt
-        model.home_known[f] *= 1 - _HOME_DRIFT
-        for c in range(_CIRCLE):
-            model.tide[c, f] += step * tide_doubt * (a.circle[c] - b.circle[c])
-    return surprise
+def _learn_weights(model: Any, now: Any, result: float) -> None:
+    if result != 0:
+        relevance.note(model, _MEANS, now.x, now.log_odds, result)
+        absorb(model.weights, model.covariance, now.spread, now.log_odds, now.variance, result)
+    if (model.rounds + 1) % relevance.PERIOD == 0:
+        relevance.wander(model, _HOME, _HOME_DRIFT, now.spread)
+        relevance.reconsider(model, _MEANS, _VARIANCES, now.spread)
+    drawn = 1.0 if result == 0 else -1.0
+    absorb(
+        model.draw_weights,
+        model.draw_covariance,
+        now.draw_spread,
+        now.draw_log_odds,
+        now.draw_variance,
+        drawn,
+    )
+    loosen(model.draw_covariance, _DRAW_VARIANCES, _DRAW_DRIFT)
 
 
 @compiled
@@ -217,41 +210,37 @@ def learn(models: Any, items: Any, slots: Any, scratches: Any, sign: float, marg
     model, now = models[0], scratches[0]
     i, j, result = now.first, now.second, outcome(model, sign)
     a, b = items[i], items[j]
-    if result != 0:
-        absorb(model.weights, model.covariance, now.spread, now.log_odds, now.variance, result)
-        loosen(model.covariance, _VARIANCES, _WEIGHT_DRIFT)
-    drawn = 1.0 if result == 0 else 0.0
-    absorb(
-        model.draw_weights,
-        model.draw_covariance,
-        now.draw_spread,
-        now.draw_log_odds,
-        now.draw_variance,
-        2 * drawn - 1,
-    )
-    surprise = _filter(model, now, a, b, result, _victory(model, result, margin))
+    _learn_weights(model, now, result)
+    surprise, step, shrink = filters.update(model, now, a, b, result, _victory(model, result, margin))
+    a.climb += step * now.doubt[0, RESULTS]
+    b.climb -= step * now.doubt[1, RESULTS]
+    if math.isfinite(now.time):
+        model.earliest = min(model.earliest, now.time) if model.dated else now.time
 
     home_surprise = now.home * (surprise - a.home - b.home)
-    draw_surprise = drawn - 1 / (1 + math.exp(-now.draw_log_odds))
+    draw_surprise = (result == 0) - 1 / (1 + math.exp(-now.draw_log_odds))
+    as_expected = now.lead * (result - math.tanh(now.log_odds / 2)) / 2 if result != 0 else 0.0
     for side in range(2):
-        player, opponent = (b, a) if side else (a, b)
+        player, other = (b, i) if side else (a, j)
         if player.games == 0:
             player.arrival = model.arrivals
             model.arrivals += 1
-        stamp(model, player, now.time)
-        rate = 1 / min(_HABIT_PRIOR + player.games, _HABIT_MEMORY)
-        player.home += rate * home_surprise
-        player.draws += rate * draw_surprise
-        _lift(model, player, now.skill[0])  # a move to other circles leaves the skill as it was
-        _move_circle(player, opponent)
-        _lift(model, player, now.skill[1])
-        for f in range(FILTERS):
-            player.own[f] += now.skill[0, f] - now.skill[1, f]
+        echoes.meet(items, player, other, shrink * now.doubt[side, RESULTS])
+        clock.stamp(model, player, now.time)
+        filters.mingle(model, player, items[other])
+        games, opposition = float(player.games), now.skill[1 - side, RESULTS] - model.field[RESULTS]
+        player.home += _rate(_HABIT, games) * home_surprise
+        player.draws += _rate(_HABIT, games) * draw_surprise
+        player.reliability += _rate(_RELIABILITY, games) * as_expected
+        player.schedule += _rate(_SCHEDULE, games) * (opposition - player.schedule)
+        player.activity = _activity(player, now.gaps[side]) + 1
+        player.swing = (-surprise if side else surprise) - _ALTERNATION * player.swing
 
     pair = enter(model, slots, i, j)
     pair.last = surprise if i < j else -surprise
-    pair.games = min(pair.games + 1, _PAIR_MEMORY)
-    pair.surprise += (pair.last - pair.surprise) / (pair.games + 1)
+    pair.games += 1
+    pair.mean += _rate(_RIVALRY, float(pair.games)) * (pair.last - pair.mean)
+    pair.recent += _rate(_RECENT_RIVALRY, float(pair.games)) * (pair.last - pair.recent)
 
 
 @compiled
@@ -260,3 +249,15 @@ def play(models: Any, items: Any, slots: Any, scratches: Any, rows: Any) -> None
         row = rows[at]
         row.log_odds = look(models, items, slots, scratches, row.first, row.second, row.neutral, row.time)
         learn(models, items, slots, scratches, row.sign, row.margin)
+
+
+@compiled
+def rate(models: Any, items: Any, scratches: Any, time: float, blends: Any, out: Any) -> None:
+    """Write a blend of each item's skills in ``out[0]``, and a blend of their variances in ``out[1]``."""
+    now = scratches[0]
+    for item in range(len(items)):
+        for side in range(1):  # a typed 0 reuses the code that ``look`` compiled
+            filters.recall(models[0], items, now, side, item, time)
+        for f in range(COUNT):
+            out[0, item] += blends[0, f] * now.skill[0, f]
+            out[1, item] += blends[1, f] * now.doubt[0, f]

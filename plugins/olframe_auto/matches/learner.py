@@ -5,12 +5,16 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 import olframe
-from olframe_auto.matches import kernels
+from olframe_auto import saved
+from olframe_auto.matches import filters, kernels
 from olframe_auto.pairwise import Pairwise
 
-_MARGIN_SHARE = 0.3  # enough for margins to part equal records, and too little to outweigh results
+_PRIOR_ODDS = np.array([0.3, 0.5, 0.15, 0.05])  # of each filter on results being the right one
+_MARGIN_SHARE = 0.1  # enough for margins to part equal records, and too little to outweigh results
+_LOG_ODDS_PER_MARGIN = 2.0
 
 
 class Matches(Pairwise):
@@ -20,18 +24,31 @@ class Matches(Pairwise):
         super().__init__(game, kernels)
 
     def draw_probability(self, items: olframe.Items) -> float:
-        self._ask(items)
+        self.log_odds(items)
         return 1 / (1 + math.exp(-self._scratch["draw_log_odds"][0]))
 
     def scores(self) -> olframe.Floats:
-        """Strengths in about the units of log-odds. A newcomer's is 0."""
-        blend = np.zeros(kernels.FILTERS)
-        blend[[kernels.RESULTS, kernels.MARGINS]] = 1 - _MARGIN_SHARE / 2, _MARGIN_SHARE
-        held, tide = self._held, self._model["tide"][0] @ blend
-        strengths = np.einsum("if,f->i", held["own"], blend) + np.einsum("ic,c->i", held["circle"], tide)
-        return self._for_every_item(strengths, 0.0)
+        """Strengths in log-odds, at the time observed or else the latest."""
+        return self._ratings()[0]  # type: ignore[no-any-return]
 
     def uncertainties(self) -> olframe.Floats:
-        f = kernels.RESULTS
-        known = self._held["known"][:, f] / (1 + kernels.DRIFT[f] * self._absences())
-        return np.sqrt(kernels.PRIOR[f] * (1 - self._for_every_item(known, 0.0)))
+        return np.sqrt(self._ratings()[1])  # type: ignore[no-any-return]
+
+    def _ratings(self) -> olframe.Floats:
+        """Means and variances, averaged over the filters on results by how well each has predicted."""
+        model, time = self._model[0], self._time
+        if not math.isfinite(time) and model["dated"]:
+            time = float(model["latest"])
+        odds = _PRIOR_ODDS * np.exp(model["evidence"] - model["evidence"].max())
+        blends = np.zeros((2, filters.COUNT))
+        blends[:, : filters.ON_RESULTS] = odds / odds.sum()
+        if model["margins"]:
+            blends[0] *= 1 - _MARGIN_SHARE
+            blends[0, filters.MARGINS] = _MARGIN_SHARE * _LOG_ODDS_PER_MARGIN
+        ratings = np.zeros((2, self._n))
+        kernels.rate(self._model, self._items, np.zeros_like(self._scratch), time, blends, ratings)
+        return ratings
+
+    def _check(self, model: NDArray[np.void], held: NDArray[np.void]) -> None:
+        if (held["opponents"] >= len(held)).any():
+            raise saved.damaged("an opponent is an item that it does not hold")

@@ -1,0 +1,146 @@
+"""A bank of Kalman filters, each with a skill and a variance per player.
+
+They differ in how widely they take skills to be spread and how fast to change. The first ``ON_RESULTS``
+observe who won, through a logistic link; the rest observe the margin, with unit noise. Time is counted in
+typical gaps between a player's matches.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from olframe_auto import clock
+from olframe_auto.compiled import compiled
+from olframe_auto.logistic import moderated, newton_step
+from olframe_auto.matches import circles, echoes
+
+# Each filter: a newcomer's variance; per gap, the variance gained and the share of a skill lost; the tide's
+# variance as a share of a newcomer's; the share of the echo that it adds; the share that a lapse erases.
+_BANK = (
+    (0.67, 1e-07, 0.0, 0.0, 0.0, 0.0),
+    (2.0, 9.4e-05, 0.0, 0.03, 1.1, 0.85),
+    (4.0, 0.0022, 0.0, 0.014, 1.1, 0.85),
+    (1.3, 0.02, 0.002, 0.0062, 1.1, 0.85),
+    (0.1, 0.0001, 0.0002, 0.003, 0.25, 0.85),
+    (0.5, 0.0005, 0.0, 0.01, 0.25, 0.85),
+    (1.1, 0.003, 0.00091, 0.05, 0.25, 0.85),
+    (0.3, 0.02, 0.066, 0.03, 0.25, 0.85),
+)
+PRIOR, _DRIFT, _REVERSION, _TIDE, _ECHO, _ERASED = np.array(_BANK).T.copy()
+COUNT, ON_RESULTS = len(_BANK), 4
+RESULTS, MARGINS = 1, 5
+"""The middling filters of each kind, which the other features are measured by."""
+
+_MATCH_GAP = 0.041  # the gaps that a match itself counts for
+_LONG_GAPS, _LONG_SHARE = 140.0, 0.1  # a long absence is this many gaps, and this share of the whole history
+_HOME_PRIOR, _HOME_DRIFT = 0.0085, 1e-5  # the variance of the home advantage, as a share of a newcomer's
+_INDEPENDENCE = 1.0  # results are not quite independent evidence, since opponents share their errors
+_FIELD_RATE, _PAIRING_MEMORY, _PAIRING_DOUBT = 0.005, 0.999, 20.0
+_PAIRING_TRUST, _CLOSEST_PAIRING = 1.6, 0.9
+_EVIDENCE_MEMORY = 1 - 1e-4
+
+_EACH = ("f8", COUNT)
+# ``field`` is the mean skill in recent matches; ``alike``/``spread`` is the correlation of opponents' skills.
+MODEL = {"home": _EACH, "home_known": _EACH, "field": _EACH, "alike": "f8", "spread": "f8", "earliest": "f8"}
+MODEL |= {"tide": ("f4", (COUNT, circles.SIZE)), "evidence": ("f8", ON_RESULTS)}
+# ``known`` is (a newcomer's variance)/variance - 1.
+ITEM = {"own": ("f4", COUNT), "known": ("f4", COUNT), **circles.ITEM, **echoes.ITEM}
+SCRATCH = {"skill": ("f8", (2, COUNT)), "doubt": ("f8", (2, COUNT)), "echo": ("f8", 2), "gaps": ("f8", 2)}
+
+
+@compiled
+def _beyond(value: float, middle: float) -> float:
+    """A smooth step from 0 to 1."""
+    return 1 - 1 / (1 + (min(value, 1e100) / middle) ** 2)
+
+
+@compiled
+def _lapse(model: Any, player: Any, time: float) -> float:
+    """From 0 to 1: the chance that a side which returns is no longer the one that left.
+
+    A short history, such as one day's tournament, says little about what a long absence is.
+    """
+    if not (player.dated and model.time_gap > 0):
+        return 0.0
+    absence = max((time if math.isfinite(time) else model.latest) - player.time, 0.0) / model.time_gap
+    history = (model.latest - model.earliest) / model.time_gap
+    return _beyond(absence, max(_LONG_GAPS, _LONG_SHARE * history)) * _beyond(history, _LONG_GAPS / 2)
+
+
+@compiled
+def recall(model: Any, items: Any, now: Any, side: int, item: int, time: float) -> None:
+    """Write what each filter believes of ``item`` at this time. A stranger is like the recent field."""
+    player = items[item]
+    now.gaps[side], now.echo[side] = clock.away(model, player, time), echoes.echo(items, player)
+    gaps, lapse = _MATCH_GAP + now.gaps[side], _lapse(model, player, time)
+    for f in range(COUNT):
+        kept = 1 - _ERASED[f] * lapse if player.games else 0.0
+        own = player.own[f] / (1 + _REVERSION[f] * gaps) + _ECHO[f] * now.echo[side]
+        skill = own + circles.dot(model.tide[f], player.circle)
+        now.skill[side, f] = kept * skill + (1 - kept) * model.field[f]
+        known = player.known[f] / (1.0 + player.known[f])
+        now.doubt[side, f] = PRIOR[f] * (1 - kept**2 * known / (1 + _DRIFT[f] / PRIOR[f] * gaps))
+
+
+@compiled
+def place_newcomer(model: Any, now: Any, side: int) -> None:
+    """Where like tends to meet like, a newcomer is probably near its first opponent."""
+    share = min(max(_PAIRING_TRUST * model.alike / (model.spread + _PAIRING_DOUBT), 0.0), _CLOSEST_PAIRING)
+    for f in range(COUNT):
+        now.skill[side, f] += share * (now.skill[1 - side, f] - now.skill[side, f])
+
+
+@compiled
+def update(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) -> tuple[float, float, float]:
+    """Learn one match from the beliefs in ``now``. Leaves whole skills in ``own``, for :func:`mingle`.
+
+    Returns the margin's surprise, and the step and the shrinkage per unit of variance of ``RESULTS``.
+    """
+    met = a.games > 0 and b.games > 0
+    apart = max(2 - 2 * circles.dot(a.circle, b.circle), 0.0)  # the squared distance, if both have one
+    if met:
+        one, other = (
+            now.skill[0, RESULTS] - model.field[RESULTS],
+            now.skill[1, RESULTS] - model.field[RESULTS],
+        )
+        model.alike = _PAIRING_MEMORY * model.alike + one * other
+        model.spread = _PAIRING_MEMORY * model.spread + (one * one + other * other) / 2
+    surprise = main_step = main_shrink = 0.0
+    for f in range(COUNT):
+        home_doubt = _HOME_PRIOR * PRIOR[f] * (1 - model.home_known[f]) * now.home
+        tide_doubt = _TIDE[f] * PRIOR[f] if met else 0.0
+        lead = now.skill[0, f] - now.skill[1, f] + now.home * model.home[f]
+        variance = now.doubt[0, f] + now.doubt[1, f] + home_doubt + tide_doubt * apart
+        if f < ON_RESULTS:
+            log_odds = moderated(lead, variance)
+            step, shrink = newton_step(log_odds, variance, result)
+            shrink *= _INDEPENDENCE
+            likelihood = result * log_odds / 2 - math.log(math.cosh(log_odds / 2))
+            model.evidence[f] = _EVIDENCE_MEMORY * model.evidence[f] + likelihood
+        else:
+            step, shrink = (victory - lead) / (1 + variance), 1 / (1 + variance)
+        if f == RESULTS:
+            main_step, main_shrink = step, shrink
+        if f == MARGINS:
+            surprise = victory - lead
+        model.field[f] += _FIELD_RATE * ((now.skill[0, f] + now.skill[1, f]) / 2 - model.field[f])
+        model.home[f] += step * home_doubt
+        model.home_known[f] += (1 - model.home_known[f]) * shrink * home_doubt
+        model.home_known[f] *= 1 - _HOME_DRIFT
+        for side in range(2):
+            player, doubt = b if side else a, now.doubt[side, f]
+            player.own[f] = now.skill[side, f] + (-step if side else step) * (doubt + tide_doubt * apart / 2)
+            player.known[f] = PRIOR[f] / (doubt * (1 - shrink * doubt)) - 1
+        circles.turn(model.tide[f], a.circle, b.circle, step * tide_doubt)
+    return surprise, main_step, main_shrink
+
+
+@compiled
+def mingle(model: Any, player: Any, opponent: Any) -> None:
+    """Move a player's circle toward the opponent's, and take the tide's part out of its own skills."""
+    circles.approach(player, opponent)
+    for f in range(COUNT):
+        player.own[f] -= circles.dot(model.tide[f], player.circle)

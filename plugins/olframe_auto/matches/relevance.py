@@ -1,0 +1,105 @@
+"""Let the results say how far each weight of a logistic regression may stray from its prior mean.
+
+Most features matter in some sports and not in others, and a wide prior on a useless one costs accuracy. So a
+weight's prior variance s is itself unknown: one of a few scales, the wider the less likely. The results are
+summed up as a Gaussian likelihood over u = weights - prior means, with the ``information`` Λ and the
+``pull`` b. Every few rounds each s is set to stand for its mixture, the others held fixed, and then
+
+    covariance = (Λ + Diag(1/s))⁻¹        u = covariance·b
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from olframe_auto.compiled import compiled
+
+PERIOD = 32
+_SCALES, _RATIO = 4, 18.0  # the scales are the nominal variance times 1/ratio, 1, ratio and ratio²
+# The log of how much less likely each scale is than the one before. It starts higher, since the likelihood of
+# few results is far from Gaussian, and the excess halves in so many rounds.
+_RARITY, _EARLY_RARITY, _EARLY_ROUNDS = 0.55, 1.6, 500.0
+_KEPT = 1 - PERIOD * 4.8e-05
+
+
+def fields(features: int) -> dict[str, Any]:
+    vector, matrix = ("f8", features), ("f8", (features, features))
+    return {"weights": vector, "covariance": matrix, "information": matrix, "pull": vector, "priors": vector}
+
+
+@compiled
+def note(model: Any, means: Any, x: Any, log_odds: float, sign: float) -> None:
+    """Add an outcome to the likelihood, expanded about the weights that forecast it."""
+    p, shift = 1 / (1 + math.exp(-log_odds)), 0.0
+    for a in range(len(x)):
+        shift += (model.weights[a] - means[a]) * x[a]
+    for a in range(len(x)):
+        model.pull[a] += x[a] * (p * (1 - p) * shift + (1 + sign) / 2 - p)
+        value, row = p * (1 - p) * x[a], model.information[a]
+        for b in range(len(x)):
+            row[b] += value * x[b]
+
+
+@compiled
+def wander(model: Any, a: int, rate: float, work: Any) -> None:
+    """Let weight ``a`` drift, by ``rate`` times its prior variance a round."""
+    share = 1 / (model.information[a, a] + 1 / (PERIOD * rate * model.priors[a]))
+    pull = model.pull[a]
+    for b in range(len(work)):
+        work[b] = model.information[a, b]
+    for b in range(len(work)):
+        model.pull[b] -= share * work[b] * pull
+        for c in range(len(work)):
+            model.information[b, c] -= share * (work[b] * work[c])
+
+
+@compiled
+def _likely_variance(nominal: float, precision: float, pull: float, rarity: float) -> float:
+    """The s at which u has the posterior mean that it has under the mixture, given this likelihood."""
+    scale, top, total, weighted = nominal / _RATIO, -math.inf, 0.0, 0.0
+    for place in range(_SCALES):
+        variance = scale / (1 + scale * precision)
+        evidence = (pull * pull * variance - math.log1p(scale * precision)) / 2 - place * rarity
+        if evidence > top:
+            shrink = math.exp(top - evidence)
+            top, total, weighted = evidence, total * shrink, weighted * shrink
+        mass = math.exp(evidence - top) * variance
+        weighted, total, scale = weighted + mass, total + mass / scale, scale * _RATIO
+    return weighted / total
+
+
+@compiled
+def _invert(matrix: Any, work: Any) -> None:
+    """Gauss-Jordan elimination in place, for a positive definite matrix."""
+    for k in range(len(work)):
+        pivot, matrix[k, k] = 1 / matrix[k, k], 1.0
+        for b in range(len(work)):
+            work[b] = matrix[k, b] * pivot
+        for a in range(len(work)):
+            row = matrix[a]
+            factor, row[k] = row[k], 0.0
+            for b in range(len(work)):
+                row[b] -= factor * work[b]
+        for b in range(len(work)):
+            matrix[k, b] = work[b]
+
+
+@compiled
+def reconsider(model: Any, means: Any, nominal: Any, work: Any) -> None:
+    count, covariance = len(work), model.covariance
+    rarity = _RARITY + _EARLY_RARITY / (1 + model.rounds / _EARLY_ROUNDS)
+    for a in range(count):
+        precision = max(1 / covariance[a, a] - 1 / model.priors[a], 0.0)
+        pull = (model.weights[a] - means[a]) / covariance[a, a]
+        model.priors[a] = _likely_variance(nominal[a], precision, pull, rarity)
+        model.pull[a] *= _KEPT
+        for b in range(count):
+            model.information[a, b] *= _KEPT
+            covariance[a, b] = model.information[a, b]
+        covariance[a, a] += 1 / model.priors[a]
+    _invert(covariance, work)
+    for a in range(count):
+        model.weights[a] = means[a]
+        for b in range(count):
+            model.weights[a] += covariance[a, b] * model.pull[b]
