@@ -6,7 +6,7 @@ import numpy as np
 
 from olframe.games.game import Game
 from olframe.players.build import Blueprint
-from olframe.protocols import Batched, Facts, Floats, Growing, Ints, Items, Observing
+from olframe.protocols import Batched, Facts, Floats, Growing, Ints, Items, Observing, Studying
 
 FIRST_CAPACITY = 16
 SPARE = 2
@@ -35,7 +35,7 @@ class GrowingLearner:
         self.learner: Any = self.blueprint.build(game=game, rng=rng)
         self.rng, self.observe = rng, self.learner.observe if isinstance(self.learner, Observing) else None
         self.forecast = getattr(self.learner, "forecast", None) or self.learner.predict
-        self._study = getattr(self.learner, "study", None)
+        self.study = self.learner.study if isinstance(self.learner, Studying) else None
 
     def make_room(self, names: int) -> None:
         while names + SPARE > self.game.n:
@@ -54,13 +54,15 @@ class GrowingLearner:
         """Play one round."""
         if not self.grows:
             self._lessons.append((items, payoff.copy(), before, after))
-        if before and self.observe:
-            self.observe(before)
-        if not self._study:
-            self.learner.predict(items)
+        if self.observe and (before or (after and self.study)):
+            self.observe({**before, **after} if self.study else before)
+        if self.study:
+            self.study(items, payoff)
+            return
+        self.learner.predict(items)
         if after and self.observe:
             self.observe(after)
-        (self._study or self.learner.update)(items, payoff)
+        self.learner.update(items, payoff)
 
     def teach_many(self, items: Ints, payoffs: Floats, facts: Facts) -> None:
         if self.grows and isinstance(self.learner, Batched):

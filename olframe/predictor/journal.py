@@ -1,6 +1,7 @@
 """Which rows a predictor has learned, so that none is learned twice."""
 
 import bisect
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -44,12 +45,12 @@ class Journal:
     def __init__(self, keys: Keys | None = None, counts: Ints | None = None) -> None:
         self._parts = [np.zeros(0, dtype=np.uint64) if keys is None else keys]
         self._counts = np.zeros(0, dtype=np.int64) if counts is None else counts
-        self._buffer: list[float] = []
+        self._buffer: list[tuple[float, ...]] = []
 
     def add(self, row: tuple[float, ...]) -> None:
         """One row: both items, the outcome, both scores and the time, with NaN for what is absent."""
-        self._buffer += row
-        if len(self._buffer) > 6 * _BUFFERED:
+        self._buffer.append(row)
+        if len(self._buffer) > _BUFFERED:
             self._flush()
 
     def extend(self, items: Ints, keys: Keys) -> None:
@@ -61,7 +62,7 @@ class Journal:
 
     def _flush(self) -> None:
         if self._buffer:
-            rows, self._buffer = np.array(self._buffer, dtype=np.float64).reshape(-1, 6), []
+            rows, self._buffer = np.fromiter(chain.from_iterable(self._buffer), np.float64).reshape(-1, 6), []
             items = rows[:, :2].astype(np.int64)
             self.extend(items, row_keys(items, rows[:, 2], rows[:, 3:5], rows[:, 5]))
 

@@ -127,16 +127,19 @@ class Predictor:
         items = self._items(first, second)
         plain = neutral is False and time is None and not self._has_facts
         before = _NO_FACTS if plain else self._facts(neutral, time, asking=False)
+        i, j = items
         known = len(self._roster.names)
-        if items[0] >= known or items[1] >= known:
+        if i >= known or j >= known:
             self._core.make_room(max(items) + 1)
-            for name, number in zip((first, second), items, strict=True):
-                if number >= known:
-                    self._roster.enrol(name)
+            if i >= known:
+                self._roster.enrol(first)
+            if j >= known:
+                self._roster.enrol(second)
         self._core.teach(
             items, _PAYOFF_ROWS[outcome].copy(), before, {"scores": scores} if scores else _NO_FACTS
         )
-        self._journal.add((*items, outcome, *(scores or _NO_SCORES), before["time"] if before else math.nan))
+        one, other = scores or _NO_SCORES
+        self._journal.add((i, j, outcome, one, other, before["time"] if before else math.nan))
 
     def learn_many(
         self,

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import math
 from array import array
+from typing import Any
 
 import numpy as np
 from numpy import empty
@@ -30,6 +31,12 @@ _ROWS_AT_ONCE = 1 << 16
 _GROWTH = -1.0
 _BACKLOG = np.dtype([("backlog", np.float64, (5,))])
 """A round is (first, second, its lean, the two payoffs). A call of ``grow`` is (n, _GROWTH, 0, 0, 0)."""
+
+
+def _missed(chance: Any, one: Any, other: Any) -> Any:
+    """The best payoff less that of playing the first outcome with this chance; for numbers or arrays."""
+    gap = one - other
+    return ((gap > 0) - chance) * gap
 
 
 class Bettor(Guarded):
@@ -73,14 +80,13 @@ class Bettor(Guarded):
         """The guard's part of the round that the proposer has just learned."""
         lean, query, self._asked = (log_odds > 0) - (log_odds < 0), self._proposer.query, None
         if self._backstop.base is None:
-            self._lean, self._chance = 0, (1 + lean) / 2
+            self._backstop.settle(_missed((1 + lean) / 2, one, other), 0.0)
         elif self._defers():
             self._backlog.extend((*query, lean, one, other))
-            return
         else:
             self._decide(query, lean)
             self._backstop.teach(query, payoff)
-        self._settle(one, other)
+            self._settle(one, other)
 
     def _defers(self) -> bool:
         backstop = self._backstop
@@ -104,14 +110,12 @@ class Bettor(Guarded):
         if self._lean:
             step = self._lean * (one - other) / (4 * math.sqrt(backstop.played + 25))
             self._boldness = min(_BOLDEST, max(0.0, self._boldness + step))
-        missed = (one if one > other else other) - (chance * one + (1 - chance) * other)
-        backstop.settle(missed, (chance - self._safe) * (one - other))
+        backstop.settle(_missed(chance, one, other), (chance - self._safe) * (one - other))
 
     def _play_many(self, rounds: olframe.Floats, may_defer: bool) -> None:
         backstop = self._backstop
         if backstop.base is None:
-            chances, one, other = (1 + rounds[:, 2]) / 2, rounds[:, 3], rounds[:, 4]
-            rounds = rounds[backstop.doze(np.maximum(one, other) - (chances * one + (1 - chances) * other)) :]
+            rounds = rounds[backstop.doze(_missed((1 + rounds[:, 2]) / 2, *rounds[:, 3:].T)) :]
         if may_defer and self._defers():
             self._backlog.frombytes(rounds.tobytes())
         elif len(rounds):

@@ -80,7 +80,12 @@ def entries(slots: NDArray[np.void]) -> NDArray[np.void]:
     return slots[taken[np.argsort(slots["key"][taken])]]
 
 
+def ends(keys: olframe.Ints) -> tuple[olframe.Ints, olframe.Ints]:
+    """The inverse of :func:`key_of`."""
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
 def are_valid(keys: olframe.Ints, n: int) -> bool:
     """Whether these are the keys of distinct pairs of ``n`` items, in order."""
-    low, high = keys >> 32, keys & 0xFFFFFFFF
+    low, high = ends(keys)
     return bool(((low >= 0) & (low < high) & (high < n)).all() and (np.diff(keys) > 0).all())

@@ -81,8 +81,6 @@ class Pairwise:
             )
         return log_odds
 
-    _ask = log_odds
-
     def forecast(self, items: olframe.Items) -> olframe.Floats:
         odds, chances = math.exp(self.log_odds(items)), empty(2)
         chances[0], chances[1] = odds / (1 + odds), 1 / (1 + odds)

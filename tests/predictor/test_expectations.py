@@ -154,3 +154,15 @@ def test_a_loaded_model_goes_on_exactly(game, tmp_path):
     more = league(300, teams=70, seed=1)
     assert answers(teach(loaded, more)) == answers(teach(model, more))
     assert [file.name for file in tmp_path.iterdir()] == ["model"]
+
+
+def test_the_bound_covers_the_decisions():
+    model, rng, earned, best = Predictor("max-cut"), np.random.default_rng(0), 0.0, 0
+    for a, b in rng.integers(40, size=(3000, 2)).tolist():
+        if a != b:
+            truth, lean = (-1) ** (a + b), model.decision(a, b) @ [1, -1]
+            outcome = truth if lean * truth < 0.15 else -truth
+            earned, best = earned + lean * outcome, best + truth * outcome
+            model.learn(a, b, outcome)
+    assert 0 < best - earned <= model.bound() < model.rows
+    assert Predictor("gambling", "elo").bound() is None

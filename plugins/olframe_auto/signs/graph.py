@@ -164,14 +164,3 @@ def walks(items: Any, now: Any, i: int, j: int) -> tuple[float, float, float]:
                 walk = sign * via.edges[place, SIGN] * _marked(now, np.int64(via.neighbours[place]))
                 three, threes = three + walk, threes + abs(walk)
     return two / (0.3 + twos), three / (0.3 * _UNIT + threes), twos
-
-
-@compiled
-def vote(items: Any, sides: Any, sweeps: int) -> None:
-    """Move each item's side to the mean of what its neighbours say."""
-    for sweep in range(sweeps):
-        for i in range(len(items)):
-            item, total = items[i], 0.0
-            for at in range(degree(item)):
-                total += item.edges[at, SIGN] / _UNIT * math.tanh(4 * sides[item.neighbours[at]])
-            sides[i] = (total + (sides[i] if sweep == 0 else sides[i] / 2)) / (degree(item) + 1)

@@ -14,7 +14,7 @@ from olframe_auto.clock import away, stamp
 from olframe_auto.compiled import compiled, record
 from olframe_auto.logistic import absorb, loosen, weigh
 from olframe_auto.pairs import enter, key_of, outcome, slot_of
-from olframe_auto.signs import effects, graph
+from olframe_auto.signs import effects, factors, graph
 from olframe_auto.signs.effects import DRIFTING, SHARED, STEADY
 
 # Each feature, with the mean and variance of its weight: first those of the pair, then those of each end.
@@ -31,6 +31,9 @@ _OF_THE_PAIR = {
     "walks of two steps": (1.0, 0.5),
     "walks of three steps": (0.8, 0.5),
     "common neighbours": (0.0, 0.03),
+    "the factors of the two roles": (0.15, 0.1),
+    "the quick factors": (0.0, 0.1),
+    "the recent sign in this order": (0.0, 0.5),
 }
 _OF_EACH_END = {
     "the steady effect": (0.2, 0.05),
@@ -45,7 +48,13 @@ _OF_EACH_END = {
 _MEANS, _VARIANCES = np.array([*_OF_THE_PAIR.values(), *2 * [*_OF_EACH_END.values()]]).T.copy()
 FEATURES, _PAIR_FEATURES, _END_FEATURES = len(_MEANS), len(_OF_THE_PAIR), len(_OF_EACH_END)
 _WEIGHT_DRIFT = 1e-5
+# A second regression bends the log-odds z, since real signs are seldom as sure as a sum of evidence says.
+# Its features are z clipped at each of these sizes.
+_BENDS = np.array([0.7, 1.5, 3.0, np.inf])
+_BEND_MEANS, _BEND_VARIANCES = np.array([0.0, 0.0, 0.0, 1.0]), np.array([0.02, 0.02, 0.02, 0.01])
+BENDS = len(_BENDS)
 _PAIR_MEMORY = 16.0
+MEAN_UNIT, _RECENT_UNIT = 32767, 127
 
 MODEL = record(
     **pairs.COUNTS,
@@ -53,13 +62,24 @@ MODEL = record(
     **effects.MODEL,
     weights=("f8", FEATURES),
     covariance=("f8", (FEATURES, FEATURES)),
+    bend_weights=("f8", BENDS),
+    bend_covariance=("f8", (BENDS, BENDS)),
     draws="i8",
     repulsion="f8",
     directed="u1",
 )
-ITEM = record(**clock.ITEM, **effects.ITEM, latest="f4", recent=("f4", 2), changes=("f4", 2), **graph.ITEM)
+ITEM = record(
+    **clock.ITEM,
+    **effects.ITEM,
+    latest="f4",
+    recent=("f4", 2),
+    changes=("f4", 2),
+    **graph.ITEM,
+    **factors.ITEM,
+)
 # ``last`` is the last sign with the higher-numbered item first, with the lower first, and in either order.
-PAIR = record(key="i8", mean="f4", last=("i1", 3), games="u1")
+# ``recent`` is a moving average for each order. The means are whole numbers so that a pair takes 16 bytes.
+PAIR = record(key="i8", mean="i2", recent=("i1", 2), last=("i1", 3), games="u1")
 SCRATCH = record(
     first="i8",
     second="i8",
@@ -69,8 +89,13 @@ SCRATCH = record(
     variance="f8",
     x=("f8", FEATURES),
     spread=("f8", FEATURES),
+    bent=("f8", BENDS),
+    bend_spread=("f8", BENDS),
+    bent_log_odds="f8",
+    bend_variance="f8",
     **effects.SCRATCH,
     **graph.SCRATCH,
+    **factors.SCRATCH,
 )
 
 
@@ -79,6 +104,7 @@ def new_model(game: olframe.Game) -> NDArray[np.void]:
     model["directed"] = game.directed
     model["repulsion"] = 1 / (game.k - 1)  # k clusters are furthest apart at inner products of -1/(k - 1)
     logistic.start(model, _MEANS, _VARIANCES)
+    logistic.start(model, _BEND_MEANS, _BEND_VARIANCES, "bend_")
     return model
 
 
@@ -99,12 +125,16 @@ def look(
     graph.gather(items, a, first)
     graph.gather(items, b, second)
     last = pair.last[2]
-    x[0], x[1], x[2], x[3], x[4] = 1.0, last, pair.last[int(i < j)], pair.last[int(i > j)], pair.mean
+    x[0], x[1], x[2], x[3] = 1.0, last, pair.last[int(i < j)], pair.last[int(i > j)]
+    x[4] = pair.mean / MEAN_UNIT
     x[5] = now.effect_log_odds[SHARED]
     x[6] = now.scale[STEADY] * (a.effect[STEADY, 1] + b.effect[STEADY, 0])
     x[7], x[8] = graph.agreement(first, second, graph.SIGN), graph.agreement(first, second, graph.SURPRISE)
     x[9], x[10], common = graph.walks(items, now, i, j)
     x[11] = math.log(1 + common)
+    factors.look(now, a, b)
+    x[12], x[13] = now.products[factors.ROLES], now.products[factors.QUICK]
+    x[14] = pair.recent[int(i < j)] / _RECENT_UNIT
     for end in range(2):
         item, gaps, at = b if end else a, now.gaps[end], _PAIR_FEATURES + end * _END_FEATURES
         x[at] = now.scale[STEADY] * item.effect[STEADY, end]
@@ -116,7 +146,12 @@ def look(
         x[at + 6] = item.games == 0
         x[at + 7] = math.log(0.05 + min(gaps, 100.0))
     now.log_odds, now.variance = weigh(model.weights, model.covariance, x, now.spread)
-    return now.log_odds
+    for at in range(BENDS):
+        now.bent[at] = max(-_BENDS[at], min(_BENDS[at], now.log_odds))
+    now.bent_log_odds, now.bend_variance = weigh(
+        model.bend_weights, model.bend_covariance, now.bent, now.bend_spread
+    )
+    return now.bent_log_odds
 
 
 @compiled
@@ -129,6 +164,15 @@ def learn(models: Any, items: Any, slots: Any, scratches: Any, sign: float, marg
         model.draws += 1
         return
     absorb(model.weights, model.covariance, now.spread, now.log_odds, now.variance, result)
+    absorb(
+        model.bend_weights,
+        model.bend_covariance,
+        now.bend_spread,
+        now.bent_log_odds,
+        now.bend_variance,
+        result,
+    )
+    loosen(model.bend_covariance, _BEND_VARIANCES, _WEIGHT_DRIFT)
     loosen(model.covariance, _VARIANCES, _WEIGHT_DRIFT)
     effects.learn(model, now, a, b, result)
     surprise = result + 1 - 2 / (1 + math.exp(-now.effect_log_odds[STEADY]))
@@ -141,11 +185,14 @@ def learn(models: Any, items: Any, slots: Any, scratches: Any, sign: float, marg
             item.changes[int(last > 0)] += 0.3 * ((new != last) - item.changes[int(last > 0)])
         if item.games == 0:
             graph.arrive(item, model.arrivals, now.sums[end])
+            factors.arrive(item, model.arrivals)
             model.arrivals += 1
         stamp(model, item, now.time)
+    factors.learn(now, a, b, now.effect_log_odds[STEADY], result)
+    pair.recent[int(i < j)] += int((_RECENT_UNIT * result - pair.recent[int(i < j)]) / 4)
     pair.last[2] = pair.last[int(i < j)] = new
     pair.games = min(pair.games + 1, _PAIR_MEMORY)
-    pair.mean += (result - pair.mean) / (pair.games + 1)
+    pair.mean += int((MEAN_UNIT * result - pair.mean) / (pair.games + 1))
 
     weight = result if result > 0 else result * model.repulsion
     leader = int(a.games > b.games)  # the less settled item moves first

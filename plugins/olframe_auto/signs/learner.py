@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import saved
+from olframe_auto import pairs, saved
 from olframe_auto.pairwise import Pairwise
 from olframe_auto.signs import graph, kernels
 
-_SWEEPS = 4
+_TIED = 0.01
 _DRIFT = 0.01  # the share of an item's edges that a typical gap away makes stale
 
 
@@ -21,21 +21,26 @@ class Signs(Pairwise):
         super().__init__(game, kernels)
 
     def draw_probability(self, items: olframe.Items) -> float:
-        self._ask(items)
+        self.log_odds(items)
         return float((self._model["draws"][0] + 0.1) / (self._model["rounds"][0] + 1))
 
     def scores(self) -> olframe.Floats:
-        """From -1 to 1: the mean of the sides that an item's neighbours put it on. A newcomer's is 0.
+        """From -1 to 1: an item's side, and how firmly it is there. The most played item is on the + side."""
+        from olframe_auto.signs.sides import leanings
 
-        The votes start from the main axis of the low-rank estimate. The most played item is on the + side.
-        """
         held = self._held
-        vectors = held["vectors"][:, : graph.RANK].astype(np.float64)
-        sides = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -1]
-        graph.vote(held, sides, _SWEEPS)
-        if len(held) and sides[held["games"].argmax()] < 0:
-            sides = 0.0 - sides
-        return self._for_every_item(sides, 0.0)
+        if not len(held):
+            return np.zeros(self._n)
+        sides = leanings(*self._edges(), held["vectors"][:, : graph.RANK])
+        return self._for_every_item(0.0 - sides if sides[held["games"].argmax()] < 0 else sides, 0.0)
+
+    def _edges(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
+        """The pairs that lean one way, each with about the sum of its recent signs."""
+        met = pairs.entries(self._pairs)
+        sums = met["mean"] * ((met["games"] + np.float32(1)) / kernels.MEAN_UNIT)
+        leaning = np.abs(sums) > _TIED
+        low, high = pairs.ends(met["key"][leaning])
+        return low.astype(np.int32), high.astype(np.int32), sums[leaning]
 
     def uncertainties(self) -> olframe.Floats:
         """A heuristic: the standard error of a mean of as many signs as the item has fresh edges."""
