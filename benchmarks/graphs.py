@@ -169,7 +169,11 @@ def scale() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    whole = real_graphs(data_directory(__doc__) / "graphs")
+    folder = data_directory(__doc__) / "graphs"
+    # First, since a child's peak memory starts from its parent's.
+    columns = ["edges", "match", "peak memory", "µs a round, learner", "µs a round, all", "errors"]
+    print_table(["`auto`, vertices", *columns], scale())
+    whole = real_graphs(folder)
     largest = {name: largest_component(graph) for name, graph in whole.items()}
     print_table(["Star, n", "budget", "`rel`'s mistakes", "from the closed form"], star())
     print_table(["Exact `rel`, n = 20", "match", "mistakes from Φ + Rel(∅)"], exact())
@@ -179,5 +183,3 @@ if __name__ == "__main__":
     print_table(["Mistakes, largest component", *columns], accuracy(largest))
     print(f"Cora's largest component by one sparse solve a round: {solve_afresh(largest['Cora']):.1f} s.\n")
     print_table(["µs a round, setup included", "Nature", "at n", "10n", "100n"], growth())
-    columns = ["edges", "match", "peak memory", "µs a round, learner", "µs a round, all", "errors"]
-    print_table(["`auto`, vertices", *columns], scale())

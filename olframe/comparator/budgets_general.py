@@ -14,11 +14,12 @@ import scipy.sparse
 from olframe.comparator.budgets_cuts import min_cut
 from olframe.protocols import Floats, Ints
 
-_MOST_FLOW_EDGES = {True: 5_000, False: 200_000}
+_MOST_FLOW_EDGES = {True: 5_000, False: 500_000}
 _MOST_PRICES = {True: 6, False: 16}
 _MOST_BRANCHING_EDGES = 500
 _MOST_BRANCHES = 200
 _PASSES = 6
+_SWEEPS = 12
 
 
 class Search:
@@ -42,6 +43,7 @@ class Search:
         self._offer(greedy)
         if not self.closed:
             self._offer(self.labeling)
+            self._offer(self._smoothed())
             self._bound_by_one_step(greedy)
         if not self.closed and edges <= _MOST_FLOW_EDGES[quick]:
             self._bound_by_min_cuts(greedy, _MOST_PRICES[quick])
@@ -55,6 +57,21 @@ class Search:
         for _ in range(_PASSES if free.any() else 0):
             signs[free] = np.sign(self._adjacency @ signs)[free]
         return np.where(signs == 0, self.labeling, signs > 0)
+
+    def _smoothed(self) -> Ints:
+        """Spread the gains over the graph until their signs are within the budget, or the sweeps run out.
+
+        Saturation keeps apart the communities that plain averaging would merge.
+        """
+        degrees = np.where(self._degrees > 0, self._degrees, 1)
+        field = self._gains
+        for _ in range(_SWEEPS):
+            field = np.clip(field / (np.abs(field).mean() or 1), -1, 1)
+            field = field + 4 * (self._adjacency @ field) / degrees
+            x = (field > 0).astype(np.int64)
+            if self._cut(x) <= self._allowance:
+                break
+        return x
 
     def _cut(self, x: Ints) -> float:
         return float(x @ (self._adjacency @ (1.0 - x)))

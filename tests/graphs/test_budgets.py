@@ -108,3 +108,13 @@ def test_small_cases_compile_nothing():
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_the_quick_bracket_finds_communities_under_heavy_noise():
+    nature = olframe.make_nature("planted:graph=blocks,n=3000")
+    noisy = nature.hidden ^ (np.random.default_rng(0).random(3000) < 0.3)
+    totals = olframe.Totals.of(np.arange(3000)[:, None], np.stack([1.0 - 2 * noisy, 2.0 * noisy - 1], axis=1))
+    game = nature.game.replace(budget=1.05 * cut(nature.game.graph, nature.hidden))
+    best = game.best(totals, quick=True)
+    assert cut(game.graph, best.labeling) <= game.budget
+    assert earned(totals, nature.hidden) <= best.lower <= game.best(totals).upper <= best.upper

@@ -85,7 +85,7 @@ def _preorder(starts: olframe.Ints, heads: NDArray[np.int32]) -> tuple[NDArray[n
 
 
 @olframe.kernel
-def _nearest(tree: NDArray[np.int8], leaf: int, side: int) -> tuple[int, int]:
+def _nearest(tree: NDArray[np.int8], leaf: int, side: np.int64) -> tuple[int, int]:
     """The label of the nearest labelled leaf to the left (side 0) or right (1), and its distance; or (0, 0).
 
     ``tree`` is a binary heap whose leaves are the labels along the line; a node is 0 if all below it are.
@@ -97,7 +97,7 @@ def _nearest(tree: NDArray[np.int8], leaf: int, side: int) -> tuple[int, int]:
         return 0, 0
     node ^= 1
     while 2 * node < len(tree):
-        near = 2 * node + 1 - side
+        near = 2 * node + 1 - int(side)
         node = near if tree[near] else near ^ 1
     return tree[node], abs(node - leaf)
 

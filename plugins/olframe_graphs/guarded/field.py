@@ -117,4 +117,5 @@ def spread(
         head = head + 1 if head + 1 < len(ring) else 0
         rows[u, _STALE] = 0
     schedule[_HEAD], schedule[_TAIL], schedule[_CREDIT] = head, tail, credit
-    schedule[_TOLERANCE] = max(0.9 * tolerance, 0.003) if head == tail else min(1.1 * tolerance, 0.5)
+    adjusted = schedule[_TOLERANCE] * (0.9 if head == tail else 1.1)
+    schedule[_TOLERANCE] = min(max(adjusted, 0.003), 0.5)

@@ -32,6 +32,8 @@ _RIDGE_NOISE = 0.3
 # Below its covariance, each model keeps a few rows of the same length.
 _WEIGHTS, _FEATURES, _GAIN = range(_SIZE, _SIZE + 3)
 _LABEL_FIT, _MASS_FIT, _POINT, _RIDGE_GAIN = range(DIMENSION, DIMENSION + 4)
+_Row = int | np.int64
+"""Constants are passed as int64, or Numba would compile the callee again for each value."""
 
 
 class Proposer:
@@ -72,7 +74,7 @@ class Proposer:
 
 
 @olframe.kernel(fastmath=True)
-def _dot(model: olframe.Floats, a: int, b: int) -> float:
+def _dot(model: olframe.Floats, a: _Row, b: _Row) -> float:
     total = 0.0
     for j in range(model.shape[1]):
         total += model[a, j] * model[b, j]
@@ -80,14 +82,14 @@ def _dot(model: olframe.Floats, a: int, b: int) -> float:
 
 
 @olframe.kernel(fastmath=True)
-def _add(model: olframe.Floats, to: int, amount: float, row: int) -> None:
+def _add(model: olframe.Floats, to: _Row, amount: float, row: _Row) -> None:
     target, source = model[to], model[row]
     for j in range(len(target)):
         target[j] += amount * source[j]
 
 
 @olframe.kernel(fastmath=True)
-def _variance(model: olframe.Floats, x: int, gain: int) -> float:
+def _variance(model: olframe.Floats, x: _Row, gain: _Row) -> float:
     """x'Sx, leaving Sx in the row ``gain``."""
     for i in range(model.shape[1]):
         model[gain, i] = _dot(model, np.int64(i), x)

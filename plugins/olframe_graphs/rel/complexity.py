@@ -22,7 +22,9 @@ class Complexity:
 
     def __init__(self, penalties: Any) -> None:
         self._n = penalties.shape[0]
-        heaviest = np.sort(-csgraph.minimum_spanning_tree(-penalties).data)
+        negated = -penalties  # with 32-bit indices, which older versions of SciPy insist on
+        negated.indices, negated.indptr = negated.indices.astype(np.int32), negated.indptr.astype(np.int32)
+        heaviest = np.sort(-csgraph.minimum_spanning_tree(negated).data)
         self._components = self._n - len(heaviest)
         # Each run of sorted weights is rounded down to its first, which can only raise the bound.
         starts = np.arange(0, len(heaviest), len(heaviest) // _WEIGHT_CLASSES + 1)

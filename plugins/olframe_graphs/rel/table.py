@@ -101,7 +101,7 @@ class Averaging(Relaxation):
 
     def reveal(self, vertex: int, label: int) -> None:
         if label:
-            self._table = self._table.take(int(label > 0), self._axis(vertex))
+            self._table = np.asarray(self._table.take(int(label > 0), self._axis(vertex)))
             self._hidden.remove(vertex)
 
     def potential(self, labels: Labels) -> float:
