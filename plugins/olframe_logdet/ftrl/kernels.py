@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from olframe import Floats
-from olframe_logdet.ftrl.stencil import STEP, fast_kernel, linearise
+from olframe_logdet.ftrl.stencil import STEP, fast_kernel, inner_kernel, linearise
 
 SMALL_ANGLE = 0.1
 """Rotations below this are applied all at once, to second order; larger ones one at a time."""
@@ -14,20 +14,18 @@ BASIS, ROTATED, SLOPES, BENDS, GAINS, INVERSE, SOLUTION, SCRATCH = range(8)
 """A solver's square matrices: V, B, Γ, √|f[w_a, w_a, w_b]|, W, the inverse Hessian, f(M), three spare."""
 MATRICES = SCRATCH + 3
 
-_inner = fast_kernel(no_cpython_wrapper=True)
 
-
-@_inner
+@inner_kernel
 def multiply(left: Floats, right: Floats, out: Floats) -> None:
     np.dot(left, right, out)
 
 
-@_inner
+@inner_kernel
 def multiply_transposed(left: Floats, right: Floats, out: Floats) -> None:
     np.dot(left, right.T, out)
 
 
-@_inner
+@inner_kernel
 def _express(work: Floats, y: Floats) -> None:
     """B = V (W - Diag y) Vᵀ."""
     V, half = work[BASIS], work[SCRATCH]
@@ -38,7 +36,7 @@ def _express(work: Floats, y: Floats) -> None:
     multiply_transposed(half, V, work[ROTATED])
 
 
-@_inner
+@inner_kernel
 def _in_basis(V: Floats, diagonal: Floats, half: Floats, out: Floats) -> None:
     """out = V Diag(diagonal) Vᵀ."""
     for a in range(len(V)):
@@ -47,7 +45,7 @@ def _in_basis(V: Floats, diagonal: Floats, half: Floats, out: Floats) -> None:
     multiply_transposed(half, V, out)
 
 
-@_inner
+@inner_kernel
 def _rotate_large(B: Floats, V: Floats) -> None:
     """One sweep of Jacobi rotations over the pairs that need a large angle."""
     n = len(B)
@@ -67,7 +65,7 @@ def _rotate_large(B: Floats, V: Floats) -> None:
                     B[i, a], B[i, b] = B[a, i], B[b, i]
 
 
-@_inner
+@inner_kernel
 def _rotate_small(work: Floats, w: Floats) -> float:
     """V ← (I + E + E²/2) V for the small angles E, made orthonormal again. Returns the squared defect."""
     V, B, E, Q, turned = work[BASIS], work[ROTATED], work[SCRATCH], work[SCRATCH + 1], work[SCRATCH + 2]
@@ -96,7 +94,7 @@ def _rotate_small(work: Floats, w: Floats) -> float:
     return defect
 
 
-@_inner
+@inner_kernel
 def _residual(work: Floats, inner: Floats, half: Floats, out: Floats) -> None:
     """half = inner·V, and out = diag(Vᵀ·inner·V)."""
     V = work[BASIS]
@@ -108,7 +106,7 @@ def _residual(work: Floats, inner: Floats, half: Floats, out: Floats) -> None:
             out[i] += V[a, i] * half[a, i]
 
 
-@_inner
+@inner_kernel
 def _apply(matrix: Floats, vector: Floats, out: Floats) -> None:
     for i in range(len(out)):
         total = 0.0
@@ -117,7 +115,7 @@ def _apply(matrix: Floats, vector: Floats, out: Floats) -> None:
         out[i] = total
 
 
-@_inner
+@inner_kernel
 def _largest(vector: Floats) -> float:
     """The greatest magnitude; NaN if any entry is."""
     largest, total = 0.0, 0.0
@@ -176,7 +174,7 @@ def advance(work: Floats, vectors: Floats, stencil: Floats, gains: Floats, lift:
     return defect
 
 
-@_inner
+@inner_kernel
 def _remainder(work: Floats, stencil: Floats, kink: float, kink_slope: float) -> float:
     """An estimate of the largest entry of the linear model's error.
 

@@ -4,6 +4,7 @@ import abc
 import math
 
 import numpy as np
+from scipy.linalg import eigvalsh
 
 from olframe import Floats
 from olframe_logdet.ftrl.regularisers import Regulariser
@@ -37,5 +38,5 @@ class Solver(abc.ABC):
         pull = feasible.lift.T @ (gains + multipliers) @ feasible.lift
         if not np.isfinite(pull).all():
             return math.inf
-        on_cone, _ = conjugate(self.regulariser, np.linalg.eigvalsh(pull), feasible.trace)
+        on_cone, _ = conjugate(self.regulariser, eigvalsh(pull), feasible.trace)
         return on_cone + feasible.polyhedron.support(-multipliers)

@@ -9,7 +9,6 @@ with an error of second order in B - Diag w. The kernels know f only by its valu
 are w - STEP, w and w + STEP, so they serve any regulariser.
 """
 
-import functools
 import math
 
 import numpy as np
@@ -20,10 +19,10 @@ from olframe import Floats
 STEP = 1e-6
 OFFSETS = np.array([[-STEP], [0.0], [STEP]])
 
-fast_kernel = functools.partial(
-    olframe.kernel, fastmath={"reassoc", "contract", "nsz", "arcp"}, no_cfunc_wrapper=True
-)
-"""Sums may be reordered, but NaN and infinity keep their meaning."""
+_FAST = {"reassoc", "contract", "nsz", "arcp"}  # NaN and infinity keep their meaning
+fast_kernel = olframe.kernel(fastmath=_FAST, no_cfunc_wrapper=True)
+inner_kernel = olframe.kernel(fastmath=_FAST, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+"""For a kernel that only kernels call, which compiles faster."""
 
 
 @fast_kernel
