@@ -111,7 +111,8 @@ def guarantees() -> Iterator[tuple[str, ...]]:
     ):
         ratios = []
         natures = "random", "planted", "lure", "adaptive-max-cut"
-        for nature, horizon in itertools.product(natures, ("known", "hidden")):
+        horizons: tuple[Any, ...] = "known", "hidden"
+        for nature, horizon in itertools.product(natures, horizons):
             match: Any = olframe.play(learner, f"{nature}:{game},rounds=2000", horizon=horizon)
             ratios.append((match.regret.upper / match.certificate, match.certificate / match.bound))
         yield f"`{learner}`", f"`{game}`", *(f"{ratio:.2f}" for ratio in np.max(ratios, axis=0)), "1"

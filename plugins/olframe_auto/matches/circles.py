@@ -15,7 +15,7 @@ import numpy as np
 from olframe_auto.compiled import coin, compiled, scrambled
 
 SIZE = 32
-_LEAST_RATE = 0.05
+_LEAST_RATE = 0.04
 _OWN_PULL = 0.02 / math.sqrt(SIZE)  # toward a direction of the player's own, so that circles stay apart
 
 ITEM = {"circle": ("f4", SIZE), "arrival": "u4"}
@@ -41,7 +41,8 @@ def turn(tide: Any, one: Any, other: Any, step: float) -> None:
 
 @compiled
 def approach(player: Any, opponent: Any) -> None:
-    rate, own = max(_LEAST_RATE, 1 / player.games), scrambled(np.int64(player.arrival))
+    rate = max(_LEAST_RATE, 1 / player.games)
+    own = scrambled(np.int64(player.arrival))  # type: ignore[arg-type]
     circle, toward = player.circle, opponent.circle
     for c in range(SIZE):
         circle[c] += rate * (toward[c] + _OWN_PULL * coin(own, c) - circle[c])

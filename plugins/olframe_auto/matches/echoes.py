@@ -33,7 +33,7 @@ def echo(items: Any, player: Any) -> float:
 
 @compiled
 def last_met(player: Any, opponent: int) -> bool:
-    return player.games > 0 and player.opponents[(player.games - 1) % OPPONENTS] == opponent  # type: ignore[no-any-return]
+    return player.games > 0 and player.opponents[(player.games - 1) % OPPONENTS] == opponent
 
 
 @compiled

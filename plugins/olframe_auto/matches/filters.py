@@ -21,13 +21,13 @@ from olframe_auto.matches import circles, echoes
 # variance as a share of a newcomer's; the share of the echo that it adds; the share that a lapse erases.
 _BANK = (
     (0.67, 1e-07, 0.0, 0.0, 0.0, 0.0),
-    (2.0, 9.4e-05, 0.0, 0.03, 1.1, 0.85),
-    (4.0, 0.0022, 0.0, 0.014, 1.1, 0.85),
+    (2.0, 0.0004, 0.0, 0.03, 1.1, 0.85),
+    (6.0, 0.0022, 0.0, 0.014, 1.1, 0.85),
     (1.3, 0.02, 0.002, 0.0062, 1.1, 0.85),
-    (0.1, 0.0001, 0.0002, 0.003, 0.25, 0.85),
-    (0.5, 0.0005, 0.0, 0.01, 0.25, 0.85),
-    (1.1, 0.003, 0.00091, 0.05, 0.25, 0.85),
-    (0.3, 0.02, 0.066, 0.03, 0.25, 0.85),
+    (0.1, 0.0001, 0.0002, 0.003, 0.15, 0.85),
+    (0.5, 0.0005, 0.0, 0.01, 0.15, 0.85),
+    (1.1, 0.003, 0.00091, 0.05, 0.15, 0.85),
+    (0.2, 0.0091, 0.066, 0.03, 0.15, 0.85),
 )
 PRIOR, _DRIFT, _REVERSION, _TIDE, _ECHO, _ERASED = np.array(_BANK).T.copy()
 COUNT, ON_RESULTS = len(_BANK), 4
@@ -37,15 +37,22 @@ RESULTS, MARGINS = 1, 5
 _MATCH_GAP = 0.041  # the gaps that a match itself counts for
 _LONG_GAPS, _LONG_SHARE = 140.0, 0.1  # a long absence is this many gaps, and this share of the whole history
 _HOME_PRIOR, _HOME_DRIFT = 0.0085, 1e-5  # the variance of the home advantage, as a share of a newcomer's
-_INDEPENDENCE = 1.0  # results are not quite independent evidence, since opponents share their errors
 _FIELD_RATE, _PAIRING_MEMORY, _PAIRING_DOUBT = 0.005, 0.999, 20.0
 _PAIRING_TRUST, _CLOSEST_PAIRING = 1.6, 0.9
 _EVIDENCE_MEMORY = 1 - 1e-4
 
 _EACH = ("f8", COUNT)
 # ``field`` is the mean skill in recent matches; ``alike``/``spread`` is the correlation of opponents' skills.
-MODEL = {"home": _EACH, "home_known": _EACH, "field": _EACH, "alike": "f8", "spread": "f8", "earliest": "f8"}
-MODEL |= {"tide": ("f4", (COUNT, circles.SIZE)), "evidence": ("f8", ON_RESULTS)}
+MODEL = {
+    "home": _EACH,
+    "home_known": _EACH,
+    "field": _EACH,
+    "tide": ("f4", (COUNT, circles.SIZE)),
+    "evidence": ("f8", ON_RESULTS),
+    "alike": "f8",
+    "spread": "f8",
+    "earliest": "f8",
+}
 # ``known`` is (a newcomer's variance)/variance - 1.
 ITEM = {"own": ("f4", COUNT), "known": ("f4", COUNT), **circles.ITEM, **echoes.ITEM}
 SCRATCH = {"skill": ("f8", (2, COUNT)), "doubt": ("f8", (2, COUNT)), "echo": ("f8", 2), "gaps": ("f8", 2)}
@@ -117,7 +124,6 @@ def update(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) 
         if f < ON_RESULTS:
             log_odds = moderated(lead, variance)
             step, shrink = newton_step(log_odds, variance, result)
-            shrink *= _INDEPENDENCE
             likelihood = result * log_odds / 2 - math.log(math.cosh(log_odds / 2))
             model.evidence[f] = _EVIDENCE_MEMORY * model.evidence[f] + likelihood
         else:

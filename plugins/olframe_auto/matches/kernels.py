@@ -20,8 +20,8 @@ from olframe_auto.pairs import enter, key_of, outcome, slot_of
 # A surprise is how far a margin beat its forecast. Where the file does not say who was at home, the last
 # surprises tell, since sides take turns.
 _LEADS = (
-    (0.12, 0.044),
-    (0.25, 0.044),
+    (0.12, 0.097),
+    (0.25, 0.097),
     (0.02, 0.02),
     (0.05, 0.01),
     (0.68, 0.05),
@@ -33,18 +33,20 @@ _OTHERS = {
     "home": (0.0, 0.1),
     "the two sides' own home advantages": (0.5, 0.1),
     "the pair's mean surprise": (0.12, 0.03),
-    "the pair's recent surprises": (-0.01, 0.03),
-    "the pair's last surprise": (0.0, 0.002),
+    "the pair's recent surprises": (0.0, 0.03),
+    "the pair's last surprise, if it is recent": (0.0, 0.003),
     "the same, if neither has played since": (0.0, 0.005),
-    "each side's last surprises": (0.0, 0.001),
+    "each side's last surprise, if it is very recent": (0.0, 0.015),
+    "each side's surprises, with alternating signs": (0.0, 0.015),
+    "form": (0.0, 0.1),
     "experience": (0.03, 0.07),
     "being new": (0.0, 0.03),
     "time away": (0.0, 0.001),
     "recent activity": (0.04, 0.015),
-    "the echo": (0.3, 0.1),
+    "the echo": (0.15, 0.1),
     "the strength of recent opponents": (-0.08, 0.01),
     "the lead, if the two sides run true to form": (0.6, 0.1),
-    "the lead, if it is in doubt": (-0.1, 0.01),
+    "the lead, if it is in doubt": (-0.2, 0.01),
 }
 _MEANS, _VARIANCES = np.array([*_LEADS, *_OTHERS.values()]).T.copy()
 FEATURES, _HOME = len(_MEANS), COUNT
@@ -52,12 +54,14 @@ FEATURES, _HOME = len(_MEANS), COUNT
 _DRAW_MEANS, _DRAW_VARIANCES = np.array([-1.5, -1.0, 3.0]), np.array([4.0, 0.1, 1.0])
 
 _CAUTION = (0.86, 1.0)  # how much a lead's variance discounts it, for results and for margins
-_HOME_DRIFT, _DRAW_DRIFT = 3e-05, 1e-6
-_MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.92, math.log(6.0), 2000.0
+_HOME_DRIFT, _DRAW_DRIFT = 1e-05, 1e-6
+_MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.9, math.log(6.0), 2000.0
 # Running means, as (the matches that the prior of 0 counts for, the most that are remembered).
 _HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
-_RIVALRY, _RECENT_RIVALRY = (44.0, math.inf), (0.45, 16.0 + 0.45)
-_NEW, _ACTIVITY_DECAY, _ALTERNATION = 5.0, 0.1, 0.3
+_RIVALRY, _RECENT_RIVALRY = (44.0, math.inf), (1.0, 16.0 + 1.0)
+_NEW, _RETURN_MATCH, _FORM = 5.0, 8.0, 40.0  # in matches
+_ACTIVITY_DECAY, _LAST_DECAY, _SWING_DECAY = 0.1, 8.0, 2.0  # per typical gap
+_ALTERNATION = 0.95
 
 MODEL = record(
     **pairs.COUNTS,
@@ -78,10 +82,12 @@ ITEM = record(
     reliability="f4",
     schedule="f4",
     activity="f4",
+    last="f4",
     swing="f4",
+    form="f4",
 )
 # Surprises are seen from the side of the lower-numbered item.
-PAIR = record(key="i8", mean="f4", recent="f4", last="f4", games="f4")
+PAIR = record(key="i8", mean="f4", recent="f4", last="f4", games="f4", met_at="f4")
 SCRATCH = record(
     **filters.SCRATCH,
     first="i8",
@@ -111,7 +117,12 @@ def new_model(game: olframe.Game) -> NDArray[np.void]:
 @compiled
 def _activity(player: Any, gaps: float) -> float:
     """The number of recent matches."""
-    return player.activity / (1 + _ACTIVITY_DECAY * gaps)  # type: ignore[no-any-return]
+    return player.activity / (1 + _ACTIVITY_DECAY * gaps)
+
+
+@compiled
+def _swing(player: Any, gaps: float) -> float:
+    return player.swing * math.exp(-_SWING_DECAY * gaps)
 
 
 @compiled
@@ -144,17 +155,19 @@ def look(
     x[1] = now.home * (a.home + b.home) * min(abs(model.weights[_HOME]), 1.0)
     x[2] = order * pair.mean
     x[3] = order * pair.recent
-    x[4] = order * pair.last
-    x[5] = x[4] if echoes.last_met(a, j) and echoes.last_met(b, i) else 0.0
-    x[6] = a.swing - b.swing
-    x[7] = math.log(1.0 + a.games) - math.log(1.0 + b.games)
-    x[8] = _NEW / (_NEW + a.games) - _NEW / (_NEW + b.games)
-    x[9] = math.log(1 + min(away_a, 1e3)) - math.log(1 + min(away_b, 1e3))
-    x[10] = math.log(1 + _activity(a, away_a)) - math.log(1 + _activity(b, away_b))
-    x[11] = now.echo[0] - now.echo[1]
-    x[12] = a.schedule - b.schedule
-    x[13] = now.lead * (a.reliability + b.reliability)
-    x[14] = now.lead * (now.doubt[0, RESULTS] + now.doubt[1, RESULTS]) / filters.PRIOR[RESULTS]
+    x[4] = order * pair.last / (1 + abs((a.games + b.games) / 2 - pair.met_at) / _RETURN_MATCH)
+    x[5] = order * pair.last if echoes.last_met(a, j) and echoes.last_met(b, i) else 0.0
+    x[6] = a.last / (1 + _LAST_DECAY * away_a) - b.last / (1 + _LAST_DECAY * away_b)
+    x[7] = _swing(a, away_a) - _swing(b, away_b)
+    x[8] = a.form - b.form
+    x[9] = math.log(1.0 + a.games) - math.log(1.0 + b.games)
+    x[10] = _NEW / (_NEW + a.games) - _NEW / (_NEW + b.games)
+    x[11] = math.log(1 + min(away_a, 1e3)) - math.log(1 + min(away_b, 1e3))
+    x[12] = math.log(1 + _activity(a, away_a)) - math.log(1 + _activity(b, away_b))
+    x[13] = now.echo[0] - now.echo[1]
+    x[14] = a.schedule - b.schedule
+    x[15] = now.lead * (a.reliability + b.reliability)
+    x[16] = now.lead * (now.doubt[0, RESULTS] + now.doubt[1, RESULTS]) / filters.PRIOR[RESULTS]
     now.log_odds, now.variance = weigh(model.weights, model.covariance, now.x, now.spread)
 
     now.draw_x[0], now.draw_x[1], now.draw_x[2] = (
@@ -165,7 +178,7 @@ def look(
     now.draw_log_odds, now.draw_variance = weigh(
         model.draw_weights, model.draw_covariance, now.draw_x, now.draw_spread
     )
-    return now.log_odds  # type: ignore[no-any-return]
+    return now.log_odds
 
 
 @compiled
@@ -181,7 +194,7 @@ def _victory(model: Any, result: float, margin: float) -> float:
     model.log_margin += excess / min(model.margins, _MARGIN_MEMORY / 10)
     size = math.exp(_MARGIN_POWER * excess)
     model.victory += (size - model.victory) / model.margins
-    return result * size / model.victory  # type: ignore[no-any-return]
+    return result * size / model.victory
 
 
 @compiled
@@ -219,7 +232,7 @@ def learn(models: Any, items: Any, slots: Any, scratches: Any, sign: float, marg
 
     home_surprise = now.home * (surprise - a.home - b.home)
     draw_surprise = (result == 0) - 1 / (1 + math.exp(-now.draw_log_odds))
-    as_expected = now.lead * (result - math.tanh(now.log_odds / 2)) / 2 if result != 0 else 0.0
+    upset = (result - math.tanh(now.log_odds / 2)) / 2 if result != 0 else 0.0
     for side in range(2):
         player, other = (b, i) if side else (a, j)
         if player.games == 0:
@@ -231,14 +244,16 @@ def learn(models: Any, items: Any, slots: Any, scratches: Any, sign: float, marg
         games, opposition = float(player.games), now.skill[1 - side, RESULTS] - model.field[RESULTS]
         player.home += _rate(_HABIT, games) * home_surprise
         player.draws += _rate(_HABIT, games) * draw_surprise
-        player.reliability += _rate(_RELIABILITY, games) * as_expected
+        player.reliability += _rate(_RELIABILITY, games) * now.lead * upset
         player.schedule += _rate(_SCHEDULE, games) * (opposition - player.schedule)
         player.activity = _activity(player, now.gaps[side]) + 1
-        player.swing = (-surprise if side else surprise) - _ALTERNATION * player.swing
+        player.last = -surprise if side else surprise
+        player.swing = player.last - _ALTERNATION * _swing(player, now.gaps[side])
+        player.form += ((-upset if side else upset) - player.form) / _FORM
 
     pair = enter(model, slots, i, j)
     pair.last = surprise if i < j else -surprise
-    pair.games += 1
+    pair.games, pair.met_at = pair.games + 1, (a.games + b.games) / 2
     pair.mean += _rate(_RIVALRY, float(pair.games)) * (pair.last - pair.mean)
     pair.recent += _rate(_RECENT_RIVALRY, float(pair.games)) * (pair.last - pair.recent)
 

@@ -13,6 +13,7 @@ from olframe_auto.matches import filters, kernels
 from olframe_auto.pairwise import Pairwise
 
 _PRIOR_ODDS = np.array([0.3, 0.5, 0.15, 0.05])  # of each filter on results being the right one
+_OPEN_MIND = 0.03  # the chance that the past has misled: skills that have never changed still may
 _MARGIN_SHARE = 0.1  # enough for margins to part equal records, and too little to outweigh results
 _LOG_ODDS_PER_MARGIN = 2.0
 
@@ -29,10 +30,10 @@ class Matches(Pairwise):
 
     def scores(self) -> olframe.Floats:
         """Strengths in log-odds, at the time observed or else the latest."""
-        return self._ratings()[0]  # type: ignore[no-any-return]
+        return self._ratings()[0]
 
     def uncertainties(self) -> olframe.Floats:
-        return np.sqrt(self._ratings()[1])  # type: ignore[no-any-return]
+        return np.sqrt(self._ratings()[1])
 
     def _ratings(self) -> olframe.Floats:
         """Means and variances, averaged over the filters on results by how well each has predicted."""
@@ -42,6 +43,7 @@ class Matches(Pairwise):
         odds = _PRIOR_ODDS * np.exp(model["evidence"] - model["evidence"].max())
         blends = np.zeros((2, filters.COUNT))
         blends[:, : filters.ON_RESULTS] = odds / odds.sum()
+        blends[1, : filters.ON_RESULTS] += _OPEN_MIND * (_PRIOR_ODDS - odds / odds.sum())
         if model["margins"]:
             blends[0] *= 1 - _MARGIN_SHARE
             blends[0, filters.MARGINS] = _MARGIN_SHARE * _LOG_ODDS_PER_MARGIN

@@ -19,7 +19,7 @@ PERIOD = 32
 _SCALES, _RATIO = 4, 18.0  # the scales are the nominal variance times 1/ratio, 1, ratio and ratio²
 # The log of how much less likely each scale is than the one before. It starts higher, since the likelihood of
 # few results is far from Gaussian, and the excess halves in so many rounds.
-_RARITY, _EARLY_RARITY, _EARLY_ROUNDS = 0.55, 1.6, 500.0
+_RARITY, _EARLY_RARITY, _EARLY_ROUNDS = 0.3, 1.6, 500.0
 _KEPT = 1 - PERIOD * 4.8e-05
 
 
