@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -28,10 +29,10 @@ def regrets() -> Iterator[list[object]]:
         known = [olframe.play("auto", spec, repeat=repeat, checkpoints=1) for repeat in range(3)]
         hidden = olframe.play("auto", spec, horizon="hidden", checkpoints=1)
         base = olframe.play("logdet-omd", spec, checkpoints=1)
-        worst = max(known, key=lambda match: match.regret.upper)
-        brackets = [match.regret for match in (worst, hidden, base)]
-        cells = [f"{regret.lower / unit:.2f} to {regret.upper / unit:.2f}" for regret in brackets]
-        yield [nature, target, *cells, f"{(worst.bound or math.inf) / unit:.2f}"]
+        brackets = [cast(olframe.Bracket, match.regret) for match in (*known, hidden, base)]
+        shown = [max(brackets[:3], key=lambda regret: regret.upper), *brackets[3:]]
+        cells = [f"{regret.lower / unit:.2f} to {regret.upper / unit:.2f}" for regret in shown]
+        yield [nature, target, *cells, f"{(known[0].bound or math.inf) / unit:.2f}"]
 
 
 def ways(stream: Stream) -> dict[str, Callable[[], object]]:

@@ -24,7 +24,7 @@ def text_of(name: Any) -> str:
         and not isinstance(name, bool)
         and float(name).is_integer()
     ):
-        return str(int(name))  # type: ignore[call-overload]
+        return str(int(name))  # type: ignore[arg-type]
     raise InputError(f"a name is text or a whole number, and is not empty; got {name!r}")
 
 

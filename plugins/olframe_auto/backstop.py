@@ -61,10 +61,11 @@ class Backstop:
             if not hasattr(self.base, "bound"):
                 raise olframe.InputError(f"the guard's base must have a regret bound, and {base} has none")
         elif not self._may_sleep or self._side <= AWAKE_UP_TO:
-            self._wake()
+            self.wake()
 
     def _resize(self, game: olframe.Game) -> None:
-        self.game, self._promised = game, None
+        self.game = game
+        self._promised: tuple[float, float] | None = None
         ranks = game.kind == "gambling"
         self._side = game.n if ranks else game.n * (game.k - 1)
         # The allowance is √(rate·t), about the base's own bound, which has a logarithm in gambling.
@@ -108,7 +109,7 @@ class Backstop:
         if self.base is not None:
             self._lead += gained
         elif self._shortfall > math.sqrt(self._rate * self.played) and not self._note:
-            self._wake()
+            self.wake()
 
     def doze(self, missed: olframe.Floats) -> int:
         """``settle`` rounds for as long as the base sleeps, and return how many that is."""
@@ -118,7 +119,7 @@ class Backstop:
         count = int(waking.argmax()) + 1 if wakes else len(missed)
         self.played, self._shortfall = self.played + count, float(shortfalls[count])
         if wakes:
-            self._wake()
+            self.wake()
         return count + (self.doze(missed[count:]) if wakes and self.base is None else 0)
 
     def grow(self, n: int) -> None:
@@ -140,7 +141,7 @@ class Backstop:
                 self._give_up(error)
         else:
             self._shortfall = carried
-            self._wake()
+            self.wake()
 
     def _check_size(self) -> None:
         if self._may_sleep and self._side > LARGEST:
@@ -155,7 +156,8 @@ class Backstop:
     def _rounds_left(self) -> int | None:
         return None if self.game.rounds is None else max(1, self.game.rounds - self._woke_at)
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
+        """Start a fresh base. The shortfall stands for the regret so far."""
         self._woke_at, self._before, self._lead = self.played, self._shortfall, 0.0
         try:
             self.base = self._build(self._rounds_left())

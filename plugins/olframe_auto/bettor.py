@@ -12,6 +12,7 @@ They are settled, with the same result, when a prediction or a bound is next ask
 
 from __future__ import annotations
 
+import copy
 import math
 from array import array
 from typing import Any
@@ -79,7 +80,7 @@ class Bettor(Guarded):
     def _play(self, log_odds: float, one: float, other: float, payoff: olframe.Floats) -> None:
         """The guard's part of the round that the proposer has just learned."""
         lean, query, self._asked = (log_odds > 0) - (log_odds < 0), self._proposer.query, None
-        if self._backstop.base is None:
+        if self._backstop.base is None and not self._backlog:
             self._backstop.settle(_missed((1 + lean) / 2, one, other), 0.0)
         elif self._defers():
             self._backlog.extend((*query, lean, one, other))
@@ -90,7 +91,7 @@ class Bettor(Guarded):
 
     def _defers(self) -> bool:
         backstop = self._backstop
-        return backstop.base is not None and (backstop.game.n > _PROMPT_UP_TO or bool(self._backlog))
+        return bool(self._backlog) or (backstop.base is not None and backstop.game.n > _PROMPT_UP_TO)
 
     def _decide(self, items: olframe.Items, lean: int) -> None:
         safe = None if self._backstop.base is None else self._backstop.safe(items)
@@ -114,7 +115,7 @@ class Bettor(Guarded):
 
     def _play_many(self, rounds: olframe.Floats, may_defer: bool) -> None:
         backstop = self._backstop
-        if backstop.base is None:
+        if backstop.base is None and not (may_defer and self._backlog):
             rounds = rounds[backstop.doze(_missed((1 + rounds[:, 2]) / 2, *rounds[:, 3:].T)) :]
         if may_defer and self._defers():
             self._backlog.frombytes(rounds.tobytes())
@@ -131,10 +132,18 @@ class Bettor(Guarded):
         while self._backlog:
             rounds = np.array(self._backlog[: 5 * _ROWS_AT_ONCE]).reshape(-1, 5)
             count = int(np.append(rounds[:, 1] == _GROWTH, True).argmax())
-            if count:
-                self._play_many(rounds[:count], may_defer=False)
-            else:
-                self._backstop.grow(int(rounds[0, 0]))
+            before = copy.copy(self._backstop)
+            try:
+                if count:
+                    self._play_many(rounds[:count], may_defer=False)
+                else:
+                    self._backstop.grow(int(rounds[0, 0]))
+            except (
+                KeyboardInterrupt
+            ):  # the base has seen only some of these rounds, which would void its bound
+                self._backstop = before
+                before.wake()
+                raise
             del self._backlog[: 5 * max(count, 1)]
         return self._backstop
 

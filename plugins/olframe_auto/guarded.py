@@ -92,7 +92,7 @@ class Guarded:
     def _restore(self, state: olframe.State) -> None:
         layout, n = saved.records(state, np.dtype([("layout", np.int64), ("n", np.int64)]), 1, 1)[0].item()
         if layout != saved.LAYOUT:
-            raise saved.damaged(f"its layout is number {layout}, and this olframe reads {saved.LAYOUT}")
+            raise saved.damaged(f"its layout is number {layout}, which needs a newer olframe")
         if n > self._n and hasattr(self, "grow"):
             self._grow(n)
         if n != self._n:

@@ -14,7 +14,7 @@ from numpy import empty, ndarray
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import clock, pairs, saved
+from olframe_auto import pairs, saved
 from olframe_auto.binding import bound
 from olframe_auto.moves import bad_payoff, bad_query, payoffs_of
 
@@ -39,7 +39,7 @@ class Pairwise:
         self.query = (0, 0)
         """The pair last asked about or learned."""
         self._log_odds: float | None = None  # its forecast, for as long as that holds
-        self._end_round()
+        self._neutral, self._time, self._margin = False, math.nan, math.nan
         self.grow(game.n)
         self._bind(kernels)
 
@@ -150,18 +150,6 @@ class Pairwise:
     def _held(self) -> NDArray[np.void]:
         """The items up to the last that has played."""
         return self._items[: self._model["extent"][0]]
-
-    def _absences(self) -> olframe.Floats:
-        """The typical gaps for which each item has been away, at the time observed or else the latest."""
-        model, time = self._model[0], self._time
-        if not math.isfinite(time) and model["dated"]:
-            time = float(model["latest"])
-        gaps = np.empty(len(self._held))
-        clock.absences(self._model, self._held, time, gaps)
-        return gaps
-
-    def _for_every_item(self, held: olframe.Floats, newcomer: float) -> olframe.Floats:
-        return np.concatenate([held, np.full(self._n - len(held), newcomer)])
 
     def grow(self, n: int) -> None:
         if index(n) < self._n:

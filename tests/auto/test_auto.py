@@ -1,6 +1,7 @@
 """auto's regret, and the agreement of all the ways to teach it."""
 
 import copy
+import itertools
 import math
 import pickle
 
@@ -10,6 +11,7 @@ import pytest
 import olframe
 from olframe import Game
 from olframe_auto import bettor
+from olframe_auto.backstop import Backstop
 
 KINDS = [Game.max_cut, Game.gambling]
 
@@ -88,6 +90,23 @@ def test_every_way_of_teaching_and_copying_gives_the_same_learner(kind, monkeypa
     copies = copy.deepcopy(waiting), pickle.loads(pickle.dumps(waiting))
     for learner in (waiting, grown(kind, study), restored, *copies):
         assert future(learner) == expected
+
+
+def test_an_interrupted_settling_loses_no_round_and_keeps_a_bound(monkeypatch):
+    learner, (items, payoffs) = olframe.make_learner("auto", Game.max_cut(70)), noise(70, 300)
+    batch(learner, items, payoffs)
+    undisturbed, settle, calls = copy.deepcopy(learner), Backstop.settle, itertools.count()
+
+    def interrupted(*arguments):
+        if next(calls) == 100:
+            raise KeyboardInterrupt
+        settle(*arguments)
+
+    monkeypatch.setattr(Backstop, "settle", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        learner.bound()
+    assert learner.bound() == undisturbed.bound()
+    assert learner.state()["guard.played"] == 300
 
 
 @pytest.mark.parametrize("kind", KINDS)

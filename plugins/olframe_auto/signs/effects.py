@@ -10,7 +10,7 @@ from olframe_auto.compiled import compiled
 from olframe_auto.logistic import moderated, newton_step
 
 SHARED, STEADY, DRIFTING = range(3)
-"""The filters. In the first an item has one effect; in the others, one as the first item and one as second."""
+"""The filters. In the first an item has one effect; in the others, one for each place in the pair."""
 
 _PRIOR = np.array([1.5, 2.0, 3.0])  # a newcomer's variance
 _DRIFT = np.array([0.0, 0.0, 0.1])  # the share of what is known of an effect that a typical gap loses

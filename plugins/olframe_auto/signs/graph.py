@@ -135,7 +135,7 @@ def ripple(items: Any, item: Any, total: Any) -> None:
 
 
 @compiled
-def _marked(now: Any, item: int) -> float:
+def _marked(now: Any, item: Any) -> float:
     """The sign of the edge from the walk's start to ``item``, or 0."""
     slot = item % _MARKS
     return now.marks[slot] if now.marked[slot] == now.query + item else 0.0

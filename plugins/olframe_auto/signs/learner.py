@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import pairs, saved
+from olframe_auto import clock, pairs, saved
 from olframe_auto.pairwise import Pairwise
 from olframe_auto.signs import graph, kernels
 
@@ -32,7 +34,7 @@ class Signs(Pairwise):
         if not len(held):
             return np.zeros(self._n)
         sides = leanings(*self._edges(), held["vectors"][:, : graph.RANK])
-        return self._for_every_item(0.0 - sides if sides[held["games"].argmax()] < 0 else sides, 0.0)
+        return self._for_every_item(0.0 - sides if sides[held["games"].argmax()] < 0 else sides)
 
     def _edges(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
         """The pairs that lean one way, each with about the sum of its recent signs."""
@@ -45,7 +47,19 @@ class Signs(Pairwise):
     def uncertainties(self) -> olframe.Floats:
         """A heuristic: the standard error of a mean of as many signs as the item has fresh edges."""
         fresh = self._held["games"] / (1 + _DRIFT * self._absences())
-        return 1 / np.sqrt(1 + self._for_every_item(fresh, 0.0))
+        return 1 / np.sqrt(1 + self._for_every_item(fresh))
+
+    def _absences(self) -> olframe.Floats:
+        """The typical gaps for which each item has been away, at the time observed or else the latest."""
+        model, time = self._model[0], self._time
+        if not math.isfinite(time) and model["dated"]:
+            time = float(model["latest"])
+        gaps = np.empty(len(self._held))
+        clock.absences(self._model, self._held, time, gaps)
+        return gaps
+
+    def _for_every_item(self, held: olframe.Floats) -> olframe.Floats:
+        return np.pad(held, (0, self._n - len(held)))
 
     def _check(self, model: NDArray[np.void], held: NDArray[np.void]) -> None:
         if len(held) and held["neighbours"].max() >= len(held):
