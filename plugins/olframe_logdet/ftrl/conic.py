@@ -46,7 +46,8 @@ class Conic(Solver):
         try:
             with warnings.catch_warnings(), np.errstate(all="ignore"):
                 warnings.filterwarnings("ignore", "Solution may be inaccurate")  # its residuals decide
-                self._problem.solve(solver=self._asked, warm_start=True, **self._options)
+                # With a quadratic objective and a parameter, cvxpy 1.6 gives wrong multipliers.
+                self._problem.solve(solver=self._asked, warm_start=True, use_quad_obj=False, **self._options)
         except (cvxpy.SolverError, ValueError, ArithmeticError) as error:
             raise olframe.SolverError(str(error)) from error
         reduced, status = self._reduced.value, self._problem.status
