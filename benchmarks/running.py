@@ -154,7 +154,7 @@ def dask(scratch: Path) -> Iterator[Row]:
 
 def peak_megabytes(rounds: int) -> float:
     """The most resident memory that the command and its worker held together, sampled 20 times a second."""
-    flags = f"--learners per-query --natures random:n=12,rounds={rounds} --json"
+    flags = f"--learners uniform --natures random:n=12,rounds={rounds} --json"
     process, peak = psutil.Popen(command(flags), stdout=subprocess.DEVNULL), 0
     while process.poll() is None:
         with contextlib.suppress(psutil.NoSuchProcess):

@@ -79,7 +79,7 @@ def _is_number(value: object) -> bool:
 
 
 def _require_facts(nature: Any, method: str, now: int) -> None:
-    found = getattr(nature, method, dict)()
+    found: Any = getattr(nature, method, dict)()
     if not isinstance(found, Mapping):
         raise Breach(f"in round {now}, {method}() gave {shown(found)}, which is not a mapping")
     scores = found.get("scores", (0, 0))

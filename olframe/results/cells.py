@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import attrs
 
@@ -74,10 +74,10 @@ class Cell:
 
     def by_stream(self, field: str) -> dict[Stream, Bracket]:
         """A bracket for each stream. A match that is listed twice is still one observation."""
-        found = defaultdict(list)
+        found: dict[Stream, list[Any]] = defaultdict(list)
         for match in self.finished:
             found[match.seed, match.repeat].append(getattr(match, field) or match.regret)
-        return {stream: mean_bracket(brackets) for stream, brackets in found.items()}
+        return {stream: mean_bracket(each) if each[1:] else each[0] for stream, each in found.items()}
 
     @cached_property
     def regret(self) -> Bracket:

@@ -65,7 +65,7 @@ def _broken_bounds(section: Section) -> list[str]:
     found = []
     for cell in section.played:
         broken = sum(
-            exceeds(match.regret and match.regret.lower, match.bound)
+            exceeds(match.regret.lower if match.regret else None, match.bound)
             or exceeds(match.mistakes, match.mistake_bound)
             for match in cell.finished
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dis
-import functools
 import hashlib
 import pickle
 import sys
@@ -120,9 +119,9 @@ class Live:
         if not (root and (file is None or Path(file).resolve().is_relative_to(root))):
             self.unimportable.add(module)
             return False
-        found: Any = functools.reduce(
-            lambda owner, name: getattr(owner, name, None), value.__qualname__.split("."), module
-        )
+        found: Any = module
+        for name in value.__qualname__.split("."):
+            found = getattr(found, name, None)
         return found is value or getattr(found, "__wrapped__", None) is value
 
 
