@@ -8,7 +8,7 @@ TOURNAMENT_NATURES = (
     "random:n=16,rounds=800",
     "planted:n=16,rounds=800",
     "adaptive-max-cut:n=16,rounds=800",
-    "planted:n=6,r=3,rounds=400",
+    "adaptive-max-cut:n=8,r=3,rounds=400",
     "star-graph:n=101",
 )
 TOURNAMENT_REPEATS = 3
