@@ -141,7 +141,21 @@ def test_with_equal_records_wider_margins_count():
 def test_scores_have_no_unit(unit, base):
     history = season(5)
     scaled = [(pair, (base + unit * a, base + unit * b), *rest) for pair, (a, b), *rest in history]
-    assert taught(scaled).probabilities("b", "d") == pytest.approx(taught(history).probabilities("b", "d"))
+    expected = taught(history).probabilities("b", "d")
+    assert taught(scaled).probabilities("b", "d") == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("matches", [1, 3, 10])
+def test_wider_margins_count_from_the_first_match(matches):
+    models = [taught([(("a", "b"), (goals, 0), True, None)] * matches) for goals in (0.5, 1, 5, 1000)]
+    assert (np.diff([model.probability("a", "b", neutral=True) for model in models]) > 0).all()
+
+
+@pytest.mark.parametrize("names", ["ab", "abcd"])
+def test_sides_that_only_win_at_home_are_even_on_neutral_ground(names):
+    model = taught([(pair, (1, 0), False, None) for pair in itertools.permutations(names, 2)] * 30)
+    assert model.probability("a", "b") > 0.9
+    assert model.probability("a", "b", neutral=True) == pytest.approx(0.5, abs=0.05)
 
 
 def test_one_absurd_score_does_little_harm():

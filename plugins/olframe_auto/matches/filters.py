@@ -36,7 +36,7 @@ RESULTS, MARGINS = 1, 5
 
 _MATCH_GAP = 0.041  # the gaps that a match itself counts for
 _LONG_GAPS, _LONG_SHARE = 140.0, 0.1  # a long absence is this many gaps, and this share of the whole history
-_HOME_PRIOR, _HOME_DRIFT = 0.0085, 1e-5  # the variance of the home advantage, as a share of a newcomer's
+_HOME_PRIOR, _HOME_DRIFT = 0.05, 1e-5  # the variance of the home advantage, as a share of a newcomer's
 _FIELD_RATE, _PAIRING_MEMORY, _PAIRING_DOUBT = 0.005, 0.999, 20.0
 _PAIRING_TRUST, _CLOSEST_PAIRING = 1.6, 0.9
 _EVIDENCE_MEMORY = 1 - 1e-4

@@ -30,7 +30,7 @@ _LEADS = (
     (0.13, 0.03),
 )
 _OTHERS = {
-    "home": (0.0, 0.1),
+    "home": (0.0, 0.18),
     "the two sides' own home advantages": (0.5, 0.1),
     "the pair's mean surprise": (0.12, 0.03),
     "the pair's recent surprises": (0.0, 0.03),
@@ -56,6 +56,7 @@ _DRAW_MEANS, _DRAW_VARIANCES = np.array([-1.5, -1.0, 3.0]), np.array([4.0, 0.1, 
 _CAUTION = (0.86, 1.0)  # how much a lead's variance discounts it, for results and for margins
 _HOME_DRIFT, _DRAW_DRIFT = 1e-05, 1e-6
 _MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.9, math.log(6.0), 2000.0
+_USUAL_MARGIN = 2.0
 # Running means, as (the matches that the prior of 0 counts for, the most that are remembered).
 _HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
 _RIVALRY, _RECENT_RIVALRY = (44.0, math.inf), (1.0, 16.0 + 1.0)
@@ -194,7 +195,8 @@ def _victory(model: Any, result: float, margin: float) -> float:
     model.log_margin += excess / min(model.margins, _MARGIN_MEMORY / 10)
     size = math.exp(_MARGIN_POWER * excess)
     model.victory += (size - model.victory) / model.margins
-    return result * size / model.victory
+    guess = 0.5 + 1 / (1 + _USUAL_MARGIN / abs(margin))  # until the scale is known, 5-0 is more than 1-0
+    return result * size / model.victory * guess ** (1 / model.margins)
 
 
 @compiled
