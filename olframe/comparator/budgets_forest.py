@@ -72,22 +72,23 @@ class Forest:
 
     def best_values(self, gains: Floats) -> Floats:
         """For each row of ``gains``, the largest gains·x over the x in {0, 1}ⁿ within the budget."""
-        return self._solve(gains)[0]
+        return self._solve(gains, _compiled(_sweep))[0]
 
     def best_labeling(self, gains: Floats) -> Ints:
         """The x in {0, 1}ⁿ within the budget that maximises gains·x."""
-        choices = self._solve(gains[None])[1]
+        sweep, trace = _sweep, _trace
+        if self.steps > _MOST_INTERPRETED_STEPS:  # one small solve is not worth importing Numba
+            sweep, trace = _compiled(sweep), _compiled(trace)
+        choices = self._solve(gains[None], sweep)[1]
         labeling = np.empty(len(gains), dtype=np.int64)
-        trace = _compiled(_trace) if self.steps > _MOST_INTERPRETED_STEPS else _trace
         labeling[self.vertices] = trace(self.parents, self.costs, choices)[1:]
         return labeling
 
-    def _solve(self, gains: Floats) -> tuple[Floats, Any]:
+    def _solve(self, gains: Floats, sweep: Callable[..., Floats]) -> tuple[Floats, Any]:
         placed = np.zeros((len(gains), len(self.parents)))
         placed[:, 1:] = gains[:, self.vertices]
         shape = (len(self.parents), 2, self.limit + 1)
         choices = np.empty(shape, dtype=np.int32)
-        sweep = _compiled(_sweep) if self.steps * len(gains) > _MOST_INTERPRETED_STEPS else _sweep
         return sweep(self.parents, self.costs, placed, np.empty(shape), choices), choices
 
 

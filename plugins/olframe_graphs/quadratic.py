@@ -11,6 +11,8 @@ import olframe
 from olframe_graphs.dense import inverse
 from olframe_graphs.vertices import VertexLearner, check_budget, clip, refuse_if_slow
 
+_WORST_CONDITION = 1e10
+
 
 @attrs.define(eq=False)
 class RelQuadratic(VertexLearner):
@@ -52,7 +54,11 @@ class RelQuadratic(VertexLearner):
             what = f"rel-quadratic on {n:,} vertices"
             olframe.require_memory(8 * n**2, what)
             refuse_if_slow(n**3 / 2e10, what)
-            form = csgraph.laplacian(adjacency) / (4 * self._budget) + scipy.sparse.eye_array(n) / n
+            # A lighter edge only widens the ellipsoid, while a heavy one would round I/n away.
+            heaviest = _WORST_CONDITION / (n * max(np.diff(adjacency.indptr).max(), 1))
+            scaled = adjacency.copy()
+            scaled.data = np.minimum(scaled.data, heaviest * 4 * self._budget) / (4 * self._budget)
+            form = csgraph.laplacian(scaled) + scipy.sparse.eye_array(n) / n
             self._groups, self._matrix = np.arange(n), inverse(form / 2, "rel-quadratic")
             self._diagonal = self._matrix.diagonal().copy()
         self._pull = np.zeros(len(self._diagonal))

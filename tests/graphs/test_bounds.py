@@ -92,6 +92,13 @@ def test_the_quadratic_relaxation_follows_its_definition(scripted, awkward):
     assert match.details["rel_empty"] == pytest.approx(np.sqrt(matrix.trace()) / 2)
 
 
+@pytest.mark.parametrize("unit", [1e-150, 1e16, 1e150])
+@pytest.mark.parametrize("learner", BOUNDED)
+def test_with_weights_far_from_the_budget(learner, unit, opposed, awkward):
+    game = Game.node_labels(Game.node_labels(awkward(12)).graph * unit, budget=1)
+    assert_within_bounds(opposed(learner, game, 3))
+
+
 @pytest.mark.parametrize("known", [False, True])
 @pytest.mark.parametrize("learner", BOUNDED)
 def test_with_ties_and_vertices_that_never_come(learner, known, scripted, awkward):
