@@ -1,7 +1,7 @@
 """How ``auto`` plays a game of two outcomes: the likelier one, as boldly as has paid, under the guard.
 
 Being bold. While the base is awake, auto leans toward the likelier outcome by min(1, boldness), and boldness
-follows gradient ascent on the payoff with steps of about 1/(2√t). A predictor that beats a coin stays fully
+follows gradient ascent on the payoff with steps of order 1/√t. A predictor that beats a coin stays fully
 bold. Against a Nature that contradicts it, boldness falls before the guard's slack is spent. This is a
 heuristic; the bound does not rest on it.
 
@@ -27,6 +27,7 @@ from olframe_auto.guarded import Guarded
 from olframe_auto.pairwise import Pairwise
 
 _BOLDEST = 1.5  # above 1, so that a run of bad luck changes nothing
+_STEP = 0.25
 _PROMPT_UP_TO = 64  # items: so few that a round of the base costs no more than a forecast
 _ROWS_AT_ONCE = 1 << 16
 _GROWTH = -1.0
@@ -109,7 +110,7 @@ class Bettor(Guarded):
     def _settle(self, one: float, other: float) -> None:
         backstop, chance, self._asked = self._backstop, self._chance, None
         if self._lean:
-            step = self._lean * (one - other) / (4 * math.sqrt(backstop.played + 25))
+            step = self._lean * (one - other) / 2 * _STEP / math.sqrt(backstop.played + 25)
             self._boldness = min(_BOLDEST, max(0.0, self._boldness + step))
         backstop.settle(_missed(chance, one, other), (chance - self._safe) * (one - other))
 

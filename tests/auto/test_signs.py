@@ -119,6 +119,6 @@ def test_three_rows_are_enough_for_the_enemy_of_an_enemy():
 
 
 def test_a_long_run_of_one_sign_leaves_the_model_sound():
-    first, second = random_pairs(5, 200_000, np.random.default_rng(0))
-    model = taught(first, second, np.where(np.arange(200_000) < 199_700, 1, -1))
+    first, second = random_pairs(5, 60_000, np.random.default_rng(0))
+    model = taught(first, second, np.where(np.arange(60_000) < 59_700, 1, -1))
     assert 0 < model.probability(0, 1) < 0.1

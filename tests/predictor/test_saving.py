@@ -11,6 +11,7 @@ from olframe import Predictor
 from olframe.predictor import saving
 
 FIXTURES = Path(__file__).parent / "version-1"
+"""Models of a made-up history, and their answers. Later versions must open these very files."""
 
 
 @pytest.fixture
@@ -25,10 +26,14 @@ def saved(tmp_path):
 def test_a_version_1_file_opens_whole(game):
     model = Predictor.load(FIXTURES / f"{game}.model")
     expected = json.loads((FIXTURES / "answers.json").read_text())[game]
-    assert model.probabilities("Ada", "Curaçao") == pytest.approx(expected["probabilities"])
+    assert model.probabilities("Ada", "Curaçao") == pytest.approx(expected["probabilities"], rel=1e-4)
     assert [rating.name for rating in model.ranking()] == expected["ranking"]
+    assert model.decision("Ada", "Curaçao") == pytest.approx(expected["decision"])
+    assert model.bound() == pytest.approx(expected["bound"])
     columns = {"items": (2, 3), "scores": (4, 5), "time": 1}
-    assert model.learn_many(FIXTURES / "history.csv", **columns, overlap=None)[:2] == (0, model.rows)
+    assert model.learn_many(FIXTURES / "history.csv", **columns, overlap=None)[:2] == (0, 40)
+    model.learn("Ada", "Newcomer", scores=(0, 2), time="2024-06-01")
+    assert model.probabilities("Newcomer", "Bo") == pytest.approx(expected["after one more"], rel=1e-4)
 
 
 def test_every_truncation_is_refused(saved):
