@@ -22,7 +22,8 @@ class Lifted:
 
     A query's items are sorted and split into groups of ⌈r/2⌉ and ⌊r/2⌋, each an item of ``base``'s game with
     k^⌈r/2⌉ labels. A labeling of the items labels the groups, so ``base``'s guarantee carries over. Groups
-    share nothing, even where they overlap: it takes many rounds per group to learn.
+    share nothing, even where they overlap: it takes many rounds per group to learn. In ``Game.local`` with
+    r = 2 each group is one item, and this is ``base`` itself.
 
     >>> learner = olframe.make_learner("lifted", olframe.Game.local(50, 2, r=3, rounds=218))
     >>> learner.predict((7, 3, 20)).shape
@@ -35,7 +36,7 @@ class Lifted:
 
     def __attrs_post_init__(self) -> None:
         game = self.game
-        if game.r <= 2:
+        if game.r < 2 or (game.r == 2 and game.kind != "local"):
             raise olframe.Unsupported(f"lifted is for queries of 3 or more items, and here r = {game.r}")
         if game.kind != "local":
             raise olframe.Unsupported(f"lifted plays Game.local; olframe.as_local adapts it to {game.kind}")

@@ -125,8 +125,14 @@ def test_a_restored_learner_goes_on_bit_for_bit(r):
     assert other.bound() == learner.bound()
 
 
-@pytest.mark.parametrize("game", [Game.max_cut(5), Game.local(5, 3), Game.bits(5)], ids=str)
-def test_pairs_and_single_items_are_not_for_it(game):
+def test_on_pairs_it_is_its_base():
+    nature = "planted:game=local,n=7,k=3,rounds=200"
+    ours, base = olframe.play("lifted", nature), olframe.play("logdet-omd", nature)
+    assert (ours.payoff, ours.bound) == pytest.approx((base.payoff, base.bound))
+
+
+@pytest.mark.parametrize("game", [Game.max_cut(5), Game.gambling(5), Game.bits(5)], ids=str)
+def test_games_of_two_outcomes_are_not_for_it(game):
     with pytest.raises(olframe.Unsupported, match="3 or more"):
         lifted(game)
 

@@ -54,12 +54,12 @@ FEATURES, _HOME = len(_MEANS), COUNT
 _DRAW_MEANS, _DRAW_VARIANCES = np.array([-1.5, -1.0, 3.0]), np.array([4.0, 0.1, 1.0])
 
 _CAUTION = (0.86, 1.0)  # how much a lead's variance discounts it, for results and for margins
-_HOME_DRIFT, _DRAW_DRIFT = 1e-05, 1e-6
+_HOME_DRIFT, _DRAW_DRIFT = 1e-5, 1e-6
 _MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.9, math.log(6.0), 2000.0
 _USUAL_MARGIN = 2.0
 # Running means, as (the matches that the prior of 0 counts for, the most that are remembered).
 _HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
-_RIVALRY, _RECENT_RIVALRY = (44.0, math.inf), (1.0, 16.0 + 1.0)
+_RIVALRY, _RECENT_RIVALRY = (44.0, math.inf), (1.0, 17.0)
 _NEW, _RETURN_MATCH, _FORM = 5.0, 8.0, 40.0  # in matches
 _ACTIVITY_DECAY, _LAST_DECAY, _SWING_DECAY = 0.1, 8.0, 2.0  # per typical gap
 _ALTERNATION = 0.95
