@@ -97,11 +97,13 @@ def scale(game: str, rows: int) -> list[str]:
         made_up(game, rows // 10, rows).with_columns(names).write_csv(history)
         command = ["predict", str(history), "--game", game, "--out", f"{folder}/ranking.csv"]
         start = time.perf_counter()
-        child = subprocess.Popen([sys.executable, "-m", "olframe", *command, "--model", f"{folder}/model"])
+        command += ["--model", f"{folder}/model"]
+        child = subprocess.Popen([sys.executable, "-m", "olframe", *command], stderr=subprocess.PIPE)
+        # On Linux the child's peak memory is never given as less than this process's.
         _, status, usage = os.wait4(child.pid, 0)
         seconds, size = time.perf_counter() - start, (Path(folder) / "model").stat().st_size
     if status:
-        raise SystemExit(f"olframe predict failed with status {status}")
+        raise SystemExit(child.communicate()[1].decode())
     times = f"{seconds:.1f}", f"{usage.ru_utime + usage.ru_stime:.1f}"
     return [
         game,
