@@ -96,16 +96,20 @@ class Game:
 
     @classmethod
     def node_labels(
-        cls, graph: Any, order: Iterable[int] | None = None, *, budget: float = 0, rounds: int | None = None
+        cls, graph: Any, order: Iterable[Any] | None = None, *, budget: float = 0, rounds: int | None = None
     ) -> Game:
         """Predict each vertex's label (-1, +1), against labelings that cut edges of weight ≤ ``budget``.
 
         ``graph`` is a SciPy sparse matrix or a NetworkX graph. ``order`` lists the vertices as they will
         come; without it Nature picks each one as it goes. Fewer ``rounds`` leave some vertices unasked.
+
+        NetworkX vertices 0 to n-1 keep their numbers. Any others are numbered in the graph's own order, and
+        ``order`` may give their names.
         """
-        from olframe.games.graph import as_adjacency
+        from olframe.games.graph import as_adjacency, as_items
 
         adjacency = as_adjacency(graph)
+        order = None if order is None else as_items(graph, order)
         return cls._on_vertices(kinds.NodeLabels(), adjacency.shape[0], adjacency, order, budget, rounds)
 
     @classmethod

@@ -1,5 +1,8 @@
 """A user's graph, as the one matrix form that learners see."""
 
+import numbers
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,18 +11,49 @@ import scipy.sparse
 from olframe.errors import InputError
 
 
+def _vertices(graph: Any) -> list[Any]:
+    """A NetworkX graph's vertices by item number: in its own order, unless they are 0 to n-1 already."""
+    numbered = range(len(graph))
+    return list(numbered if all(vertex in graph for vertex in numbered) else graph)
+
+
+def as_items(graph: Any, order: Iterable[Any]) -> Iterable[Any]:
+    """``order`` as item numbers, if it names the vertices of a NetworkX graph."""
+    if not hasattr(graph, "adjacency"):
+        return order
+    given, items = list(order), {vertex: item for item, vertex in enumerate(_vertices(graph))}
+    are_items = all(
+        isinstance(vertex, numbers.Integral) and 0 <= int(vertex) < len(items) for vertex in given
+    )
+    if strangers := [vertex for vertex in given if vertex not in graph]:
+        if are_items:
+            return given
+        raise InputError(f"order lists {strangers[0]!r}, which is not a vertex of the graph")
+    named = [items[vertex] for vertex in given]
+    if are_items and named != given:
+        raise InputError(
+            "order could list the graph's own vertices or item numbers, which differ here; "
+            f"number the vertices from 0 to {len(items) - 1} with networkx.convert_node_labels_to_integers"
+        )
+    if len(set(named)) < len(named):
+        raise InputError(f"order lists vertex {Counter(given).most_common(1)[0][0]!r} more than once")
+    return named
+
+
 def as_adjacency(graph: Any) -> scipy.sparse.csr_array:
     """A symmetric CSR matrix of positive weights, without loops, that shares no memory with ``graph``.
 
-    A NetworkX graph's vertices are numbered in its own order. Where an edge has a weight in each
-    direction, the larger one stands.
+    Where an edge has a weight in each direction, the larger one stands.
     """
     if hasattr(graph, "adjacency"):
         import networkx
 
         if not len(graph):
             raise InputError("the graph has no vertices")
-        graph = networkx.to_scipy_sparse_array(graph, dtype=np.float64)
+        try:
+            graph = networkx.to_scipy_sparse_array(graph, _vertices(graph), dtype=np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"edge weights must be numbers: {error}") from None
     if not (scipy.sparse.issparse(graph) or isinstance(graph, np.ndarray)):
         raise InputError(f"a graph is a SciPy sparse matrix or a NetworkX graph, not {type(graph).__name__}")
     if graph.ndim != 2 or graph.shape[0] != graph.shape[1]:

@@ -37,6 +37,7 @@ def test_what_a_game_shows(game, shown):
         (lambda: Game.node_labels(np.ones((2, 3))), "square"),
         (lambda: Game.node_labels(-np.ones((2, 2))), "not negative"),
         (lambda: Game.node_labels("graph.gml"), "not str"),
+        (lambda: Game.node_labels(networkx.Graph([(0, 1, {"weight": "x"})])), "weights must be numbers"),
     ],
 )
 def test_a_bad_game_names_the_cause(make, cause):
@@ -74,3 +75,30 @@ def test_a_new_game_needs_only_its_rules():
     match = olframe.play("hedge", Odd)
     assert (match.game, match.best.lower) == ("parity", 50)
     assert 0 < match.regret.upper <= match.bound
+
+
+def test_vertices_numbered_from_zero_keep_their_numbers_in_whatever_order_they_were_added():
+    game = Game.node_labels(networkx.Graph([(2, 0), (0, 1)]), order=[2, 0, 1])
+    assert game.graph.toarray().tolist() == [[0, 1, 1], [1, 0, 0], [1, 0, 0]]
+    assert game.order.tolist() == [2, 0, 1]
+
+
+@pytest.mark.parametrize("names", ["abc", [1, 2, 3], [(0, 0), (0, 1), (1, 1)]])
+def test_an_order_gives_vertices_by_name_or_by_number(names):
+    graph = networkx.path_graph(names)
+    by_name = Game.node_labels(graph, order=(names[item] for item in (2, 0, 1)))
+    assert by_name.order.tolist() == [2, 0, 1]
+    assert by_name == Game.node_labels(graph, order=np.array([2, 0, 1]))
+
+
+@pytest.mark.parametrize(
+    ("names", "order", "cause"),
+    [
+        ("abc", ["a", "z"], "'z', which is not a vertex"),
+        ("abc", ["b", "a", "b"], "vertex 'b' more than once"),
+        ([1, 2, 3], [1, 2], "own vertices or item numbers"),
+    ],
+)
+def test_a_bad_order_of_named_vertices_names_the_cause(names, order, cause):
+    with pytest.raises(olframe.InputError, match=cause):
+        Game.node_labels(networkx.path_graph(names), order=order)
