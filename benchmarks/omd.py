@@ -11,26 +11,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import olframe
+from benchmarks.baseline import Round, play, record, scs_seconds
 from benchmarks.common import data_directory, fastest, matmul_rate, print_table
-
-Round = tuple[olframe.Items, olframe.Floats]
-SCS_ROUNDS = 320
-
-
-def recorded(spec: str) -> tuple[olframe.Game, list[Round]]:
-    """An oblivious Nature's whole stream."""
-    nature = olframe.make_nature(spec)
-    game, rounds = nature.game, []
-    for _ in range(game.rounds or 0):
-        items = nature.present()
-        rounds.append((items, nature.reveal(items, np.full(game.shape, 1 / np.prod(game.shape)))))
-    return game, rounds
-
-
-def play(learner: olframe.Learner, rounds: list[Round]) -> None:
-    for items, payoff in rounds:
-        learner.predict(items)
-        learner.update(items, payoff)
+from olframe_logdet.ftrl.sets import Marginals
 
 
 def holding_every_item(game: olframe.Game, rounds: list[Round]) -> Any:
@@ -41,31 +24,28 @@ def holding_every_item(game: olframe.Game, rounds: list[Round]) -> Any:
 
 
 def per_round(spec: str) -> float:
-    game, rounds = recorded(spec)
+    game, rounds = record("uniform", spec)
     learner = holding_every_item(game, rounds)
-    return fastest(lambda: play(learner, rounds)) / len(rounds)
+    return min(play(learner, rounds) for _ in range(3))
 
 
 def per_row(spec: str) -> float:
-    game, rounds = recorded(spec)
+    game, rounds = record("uniform", spec)
     learner = holding_every_item(game, rounds)
     items, payoffs = (np.array(column) for column in zip(*rounds, strict=True))
     return fastest(lambda: learner.play_rows(items, payoffs)) / len(rounds)
 
 
 def against_scs() -> Iterator[tuple[str, ...]]:
-    for title, nature, target in (
-        ("max-cut, n = 32", "planted:n=32", 50_000),
-        ("local, n = 16, k = 3", "planted:game=local,n=16,k=3", 4_000),
+    for title, nature, length, target in (
+        ("max-cut, n = 32", "planted:n=32", 3200, 50_000),
+        ("local, n = 16, k = 3", "planted:game=local,n=16,k=3", 1600, 4_000),
     ):
-        game, rounds = recorded(f"{nature},rounds={SCS_ROUNDS}")
-        scs = olframe.make_learner("logdet-ftrl:solver=scs", game)
-        play(scs, rounds[:20])  # cvxpy compiles its model
-        start = time.perf_counter()
-        play(scs, rounds[20:])
-        baseline = (time.perf_counter() - start) / (SCS_ROUNDS - 20)
+        spec = f"{nature},rounds={length}"
+        game, rounds = record("uniform", spec)
+        baseline = scs_seconds(Marginals(game.n, game.k, game.n), game, rounds)
         for way, measure in (("`predict`, `update`", per_round), ("`play_rows`", per_row)):
-            ours = measure(f"{nature},rounds=10000")
+            ours = measure(spec)
             figures = f"{ours * 1e6:.2f} µs", f"{baseline * 1e3:.0f} ms", f"{baseline / ours:,.0f}×"
             yield title, way, *figures, f"{target:,}×"
 

@@ -1,0 +1,91 @@
+"""Every learner on every game that it plays, and every command, at three sizes, each ten times the last."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+import olframe
+from benchmarks.common import fastest, print_table
+from olframe.players.registry import registry
+
+SECONDS = 1.0
+ROUNDS_PER_ITEM = 8
+SIZES = {
+    "game=max-cut": (10, 100, 1000),
+    "game=clusters,k=3": (10, 100, 1000),
+    "game=gambling": (10, 100, 1000),
+    "game=local,k=3": (10, 100, 1000),
+    "game=local,r=3": (10, 100, 1000),
+    "game=bits": (100, 1000, 10_000),
+    "graph=blocks": (100, 1000, 10_000),
+}
+
+
+def per_round(name: str, game: str, n: int) -> str:
+    """The mean time of ``predict`` and ``update``. A match that is cut short gives a lower limit."""
+    rounds = n if SIZES[game][0] > 10 else ROUNDS_PER_ITEM * n
+    nature = olframe.make_nature(f"planted:{game},n={n},rounds={rounds}", seed=1)
+    try:
+        learner = olframe.make_learner(name, nature.game)
+    except olframe.TooLarge:
+        return "refused"
+    spent, played = 0.0, 0
+    while played < rounds and spent < SECONDS:
+        items = nature.present()
+        payoff = nature.reveal(items, np.empty(0))
+        start = time.perf_counter()
+        learner.predict(items)
+        learner.update(items, payoff)
+        spent, played = spent + time.perf_counter() - start, played + 1
+    return f"{'≥ ' * (played < rounds)}{spent / played * 1e6:,.0f}"
+
+
+def learners() -> Iterator[list[str]]:
+    for name in sorted(registry().entries["learner"]):
+        row = []
+        for game, sizes in SIZES.items():
+            try:
+                per_round(name, game, sizes[0])  # compiles
+                row.append(" / ".join(per_round(name, game, n) for n in sizes))
+            except olframe.Unsupported:
+                row.append("")
+        yield [f"`{name}`", *row]
+
+
+def commands(folder: Path) -> Iterator[list[str]]:
+    sizes, rng = (10**3, 10**4, 10**5), np.random.default_rng(1)
+    for rows in sizes:
+        first, step = rng.integers(rows // 20, size=rows), rng.integers(1, rows // 20, size=rows)
+        second = (first + step) % (rows // 20)
+        wins = first - second + rng.normal(0, rows / 60, rows) > 0
+        pl.DataFrame({"a": first, "b": second, "outcome": 2 * wins - 1}).write_csv(folder / f"{rows}.csv")
+
+    def seconds(command: str) -> float:
+        argv = [sys.executable, "-m", "olframe", *command.split()]
+        return fastest(lambda: subprocess.run(argv, cwd=folder, check=True, capture_output=True), repeats=1)
+
+    for command in (
+        "tournament --learners logdet-omd --natures planted:n=100,rounds={}",
+        "replay {}.csv --game gambling",
+        "replay {}.csv --game max-cut",
+        "predict {}.csv --game gambling --ranking",
+        "predict {0}.csv --game max-cut --pairs {0}.csv --items a b --outcome outcome",
+    ):
+        seconds(command.format(sizes[0]))  # compiles
+        yield [f"`{command.format('T')}`", *(f"{seconds(command.format(rows)):.1f} s" for rows in sizes)]
+
+
+if __name__ == "__main__":
+    import scipy.linalg  # noqa: F401  (so that its BLAS is limited too)
+
+    with threadpool_limits(1):
+        print_table(["µs a round", *(f"`{game}`" for game in SIZES)], learners())
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table(["Command", "T = 1,000", "10,000", "100,000"], commands(Path(scratch)))
