@@ -59,10 +59,11 @@ class View:
     natures: dict[str, str] = attrs.field(factory=dict)
 
     def then(self, later: View) -> View:
-        """This view, overruled by a later one."""
+        """This view, overruled by a later one. Keys in both share their old places, in the later order."""
 
         def merged(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
-            return {key: value for key, value in old.items() if key not in new} | new
+            again = (key for key in new if key in old)
+            return dict.fromkeys((next(again) if key in new else key for key in old), "") | old | new
 
         return View(*map(merged, attrs.astuple(self, recurse=False), attrs.astuple(later, recurse=False)))
 

@@ -92,7 +92,7 @@ def test_an_edit_makes_only_its_own_matches_stale(plugin, tmp_path):
         assert list(olframe.load_results("out")) == list(results)
     far.write_text("BIAS = 0.1")
     assert play("fixed:tag=1")[1] == 0
-    assert [match.details.get("bias") for match in olframe.load_results("out")] == [0.1, 0.1, None, 0.1]
+    assert [match.details.get("bias") for match in olframe.load_results("out")] == [0.1, 0.1, 0.1, None]
 
 
 @pytest.mark.parametrize(
@@ -202,3 +202,13 @@ def test_other_paths_hold_no_results(tmp_path):
     for name, message in [(".", "has no olframe-results.json"), ("none", "no such"), ("file", "is a file")]:
         with pytest.raises(olframe.InputError, match=message):
             olframe.load_results(tmp_path / name)
+
+
+def test_a_rerun_of_some_players_leaves_the_others_in_their_places(tmp_path):
+    def order_after(*learners):
+        olframe.tournament(learners, SMALL, out=tmp_path)
+        return [match.learner for match in olframe.load_results(tmp_path)]
+
+    order_after("uniform", "per-query", "hedge")
+    assert order_after("uniform") == ["uniform", "per-query", "hedge"]
+    assert order_after("hedge", "elo", "uniform") == ["hedge", "per-query", "uniform", "elo"]
