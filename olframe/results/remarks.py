@@ -26,7 +26,7 @@ def exceeds(value: float | None, bound: float | None) -> bool:
 
 
 def _said(who: str, what: str) -> str:
-    return what if what.startswith(f"{who} ") else f"{who}: {what}"
+    return what if what.startswith((f"{who} ", f"{who}'s ")) else f"{who}: {what}"
 
 
 class Remarks:
