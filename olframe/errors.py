@@ -1,6 +1,7 @@
 """Every error that olframe raises on purpose."""
 
 import importlib
+import numbers
 from collections.abc import Iterable
 from types import ModuleType
 
@@ -53,6 +54,15 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     near = closest(name, valid)
     hint = f" (did you mean {near!r}?)" if near else ""
     return InputError(f"unknown {what} {name!r}{hint}; valid choices: {', '.join(valid) or 'none'}")
+
+
+def whole(name: str, value: object, least: int | None = None) -> int:
+    """A setting that must be a whole number."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InputError(f"{name} must be a whole number; got {value!r}")
+    if least is not None and int(value) < least:
+        raise InputError(f"{name} must be at least {least}; got {value}")
+    return int(value)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -14,11 +14,11 @@ import numpy as np
 
 from olframe.comparator.totals import Totals
 from olframe.engine.referee import Referee
-from olframe.errors import IllegalMove, InputError, unknown
+from olframe.errors import IllegalMove, InputError, unknown, whole
 from olframe.games.game import Game
 from olframe.match import Bracket, Checkpoint, Horizon, Match
 from olframe.players.build import SpecLike, make_learner, make_nature, spec_of
-from olframe.protocols import Learner, Nature
+from olframe.protocols import Learner, Nature, optional_method
 
 CHECKPOINTS = 8
 _FEWEST_ROUNDS_BETWEEN = 8
@@ -45,7 +45,7 @@ def play(
     >>> match.regret.exact, match.regret.upper == match.best.upper - match.payoff
     (True, True)
     """
-    return Fixture(learner, nature, seed, repeat, horizon).play(checkpoints, progress)
+    return Fixture(learner, nature, seed, repeat, horizon).play(whole("checkpoints", checkpoints), progress)
 
 
 class Fixture:
@@ -56,6 +56,7 @@ class Fixture:
     ) -> None:
         if horizon not in typing.get_args(Horizon):
             raise unknown("horizon", str(horizon), typing.get_args(Horizon))
+        seed, repeat = whole("seed", seed), whole("repeat", repeat, least=0)
         self._learner: Any = learner
         self._learner_spec, nature_spec = spec_of(learner), spec_of(nature)
         self._nature: Any = make_nature(nature_spec, seed, repeat) if nature_spec else nature
@@ -88,7 +89,7 @@ class Fixture:
             claims = self._claim(learner, "bound"), self._claim(learner, "certificate")
             curve.append(Checkpoint(stop, ledger.payoff, best - ledger.payoff, *claims))
         counts_mistakes = self.game.rules.asks_once
-        has_log_loss = ledger.decided and hasattr(learner, "forecast")
+        has_log_loss = ledger.decided and optional_method(learner, "forecast")
         return Match(
             **self.header,
             payoff=ledger.payoff,
@@ -109,17 +110,30 @@ class Fixture:
 
     def _build_learner(self) -> Learner:
         if self._learner_spec is None:
+            self._check_fit(getattr(self._learner, "game", None))
             return self._learner
         told = self.game.replace(rounds=None if self.header["horizon"] == "hidden" else self._rounds)
         return make_learner(self._learner_spec, told, self.header["seed"], self.header["repeat"])
 
+    def _check_fit(self, own: object) -> None:
+        """Refuse a learner object that was built for another game, where its bound would mean nothing."""
+        if isinstance(own, Game) and _contest(own) != _contest(self.game):
+            learner, nature = self._names
+            raise InputError(f"learner {learner} was built for {own}, but Nature {nature} plays {self.game}")
+
     def _claim(self, learner: Learner, name: str) -> float | None:
-        value = getattr(learner, name)() if hasattr(learner, name) else None
+        value = claim() if (claim := optional_method(learner, name)) else None
         if value is None or value == math.inf:
             return None
         if not isinstance(value, int | float | np.number) or not math.isfinite(value):
             raise IllegalMove(f"learner {self._names[0]} gave the {name} {value!r}, which is not a number")
         return float(value)
+
+
+def _contest(game: Game) -> tuple[object, ...]:
+    """What a game is, whatever its size. Two clusters are a cut, and bits are labels on a path."""
+    kind = {"max-cut": "clusters", "bits": "node-labels"}.get(game.kind, game.kind)
+    return kind, game.r, None if kind == "gambling" else game.k
 
 
 def _stops(rounds: int, checkpoints: int) -> list[int]:
@@ -129,7 +143,7 @@ def _stops(rounds: int, checkpoints: int) -> list[int]:
 
 def _details(player: object) -> dict[str, str | float | bool]:
     """A player's details, as JSON values."""
-    details = player.details() if hasattr(player, "details") else {}
+    details = (optional_method(player, "details") or dict)()
     plain = {
         str(key): value.item() if isinstance(value, np.generic) else value for key, value in details.items()
     }

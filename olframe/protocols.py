@@ -161,3 +161,9 @@ class Detailed(Protocol):
 
         The key ``note`` holds a sentence that tables print.
         """
+
+
+def optional_method(player: object, name: str) -> Any:
+    """The player's method of this name, or None. Data that shares the name, such as ``scores``, is not it."""
+    found = getattr(player, name, None)
+    return found if callable(found) else None

@@ -23,7 +23,7 @@ from olframe.checks.trial import (
 )
 from olframe.engine.moves import Foul, Moves
 from olframe.errors import Unsupported
-from olframe.protocols import Facts, Items
+from olframe.protocols import Facts, Items, optional_method
 
 _NEW_ITEMS = 3
 
@@ -144,7 +144,7 @@ def grow(trial: Trial) -> None:
         learner = trial.learner()
     (early, late), n, moves = _halves(trial), game.n + _NEW_ITEMS, Moves(game)
     replayed(learner, early)
-    scored = hasattr(learner, "scores") and np.shape(learner.scores()) == (game.n,)
+    scored = optional_method(learner, "scores") and np.shape(learner.scores()) == (game.n,)
     learner.grow(n)
     shifted = [Round(tuple(item + _NEW_ITEMS for item in at.items), at.prediction, at.payoff) for at in late]
     try:
@@ -198,7 +198,7 @@ def update_many(trial: Trial) -> None:
         for name, array in (rows | facts).items():
             if not np.array_equal(handed[name], array):
                 raise Breach(f"update_many() wrote into its {name}")
-        tell = stepped.observe if facts and hasattr(stepped, "observe") else lambda facts: None
+        tell = stepped.observe if facts and optional_method(stepped, "observe") else lambda facts: None
         for at, played in enumerate(early):
             tell({key: known[key][at].item() for key in ("neutral", "time")})
             stepped.predict(played.items)

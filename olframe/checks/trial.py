@@ -16,7 +16,7 @@ from olframe.match import Horizon, Match
 from olframe.players.build import make_learner, make_nature
 from olframe.players.spec import Spec
 from olframe.playing import play
-from olframe.protocols import Floats, Items
+from olframe.protocols import Floats, Items, optional_method
 
 OPENING = 40
 TOLERANCE = 1e-6
@@ -109,7 +109,7 @@ class _Witness:
 
 def offering(player: Any, *methods: str) -> Any:
     """The player, if it has these methods. Having only some of them is a breach."""
-    missing = [f"{method}()" for method in methods if not hasattr(player, method)]
+    missing = [f"{method}()" for method in methods if not optional_method(player, method)]
     if len(missing) == len(methods):
         raise NotOffered(f"it has no {missing[0]}")
     if missing:

@@ -11,7 +11,7 @@ from olframe.engine.moves import Foul, Moves
 from olframe.errors import IllegalMove
 from olframe.games.game import Game
 from olframe.kernels import compilations
-from olframe.protocols import Learner, Nature
+from olframe.protocols import Learner, Nature, optional_method
 
 _NUMBERS_PER_BATCH = 8192
 
@@ -43,10 +43,10 @@ class Referee:
 
     def _play(self, rounds: int, compiled: list[tuple[float, float]]) -> None:
         learner, nature, moves, ledger = self.learner, self.nature, self._moves, self.ledger
-        forecast = getattr(learner, "forecast", None)
-        observe = getattr(learner, "observe", None)
-        facts_before = getattr(nature, "facts_before", None) if observe else None
-        facts_after = getattr(nature, "facts_after", None) if observe else None
+        forecast = optional_method(learner, "forecast")
+        observe = optional_method(learner, "observe")
+        facts_before = optional_method(nature, "facts_before") if observe else None
+        facts_after = optional_method(nature, "facts_after") if observe else None
         shape, flat = self.game.shape, len(self.game.shape) == 1
         seconds, now, mover = 0.0, self.round, self._nature_name
         try:

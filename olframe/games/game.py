@@ -12,18 +12,12 @@ import attrs
 import numpy as np
 
 from olframe.comparator.totals import Best, Totals
-from olframe.errors import InputError
+from olframe.errors import InputError, whole
 from olframe.games import kinds
 from olframe.games.rules import Rules
-from olframe.protocols import Floats, Ints
+from olframe.protocols import Floats, Ints, Items
 
 MAX_OUTCOMES = 2**16
-
-
-def _whole(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, at least {least}; got {value!r}")
-    return int(value)
 
 
 def _same_graph(a: Any, b: Any) -> bool:
@@ -58,16 +52,16 @@ class Game:
     shape: tuple[int, ...] = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        object.__setattr__(self, "r", _whole("r", self.r, 1))
-        object.__setattr__(self, "n", _whole("n", self.n, self.r))
-        object.__setattr__(self, "k", _whole("k", self.k, 2))
+        object.__setattr__(self, "r", whole("r", self.r, 1))
+        object.__setattr__(self, "n", whole("n", self.n, self.r))
+        object.__setattr__(self, "k", whole("k", self.k, 2))
         if self.rounds is not None:
-            object.__setattr__(self, "rounds", _whole("rounds", self.rounds, 1))
+            object.__setattr__(self, "rounds", whole("rounds", self.rounds, 1))
             if self.rules.asks_once and self.rounds > self.n:
                 raise InputError(
                     f"each of the {self.n} vertices comes once, so rounds cannot be {self.rounds}"
                 )
-        if not 0 <= self.budget < math.inf:
+        if not (isinstance(self.budget, numbers.Real) and 0 <= self.budget < math.inf):
             raise InputError(f"budget must be a number of cut edges, at least 0; got {self.budget!r}")
         object.__setattr__(self, "kind", self.rules.kind)
         object.__setattr__(self, "shape", self.rules.shape(self))
@@ -115,7 +109,7 @@ class Game:
     @classmethod
     def bits(cls, n: int, order: Iterable[int] | None = None, *, budget: float = 0) -> Game:
         """Predict ``n`` bits (-1, +1), against sequences with at most ``budget`` switches."""
-        return cls._on_vertices(kinds.Bits(), _whole("n", n, 1), None, order, budget, None)
+        return cls._on_vertices(kinds.Bits(), whole("n", n, 1), None, order, budget, None)
 
     @classmethod
     def _on_vertices(
@@ -140,6 +134,11 @@ class Game:
         from olframe.games.graph import path
 
         return path(self.n) if self.graph is None else self.graph
+
+    def check_query(self, items: Items) -> None:
+        """Raise :class:`InputError` unless these are ``r`` distinct items of the game."""
+        if not (len(items) == len(set(items)) == self.r and min(items) >= 0 and max(items) < self.n):
+            raise InputError(f"a query is {self.r} distinct items from 0 to {self.n - 1}; got {items!r}")
 
     def outcomes(self, labels: Ints) -> Floats:
         """The distribution over outcomes that each row of ``r`` labels, from 0 to k-1, picks.

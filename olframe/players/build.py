@@ -111,6 +111,8 @@ def make_learner(spec: SpecLike, game: Game, seed: int = 0, repeat: int = 0) -> 
     >>> make_learner("uniform", Game.max_cut(10)).predict((3, 7)).tolist()
     [0.5, 0.5]
     """
+    if not isinstance(game, Game):
+        raise InputError(f"expected a game, such as olframe.Game.max_cut(10); got {game!r}")
     blueprint = resolve("learner", spec)
     return blueprint.build(game=game, rng=blueprint.spec.rng("learner", seed, repeat))
 

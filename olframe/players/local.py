@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from olframe.errors import TooLarge
+from olframe.errors import IllegalMove, TooLarge
 from olframe.games.game import MAX_OUTCOMES, Game
 from olframe.players.parameters import parameters
-from olframe.protocols import Floats, Forecasting, Items, Learner
+from olframe.protocols import Floats, Items, Learner, optional_method
 
 
 class _Translated:
@@ -23,19 +23,28 @@ class _Translated:
         every_tuple = np.indices(self._labels_shape).reshape(game.r, -1).T
         self._map = game.outcomes(every_tuple).reshape(len(every_tuple), -1)
         for name in ("bound", "certificate", "observe", "details", "state", "restore"):
-            if hasattr(inner, name):
-                setattr(self, name, getattr(inner, name))
-        if isinstance(inner, Forecasting):
-            self.forecast = lambda items: self._push(inner.forecast(items))
+            if method := optional_method(inner, name):
+                setattr(self, name, method)
+        if forecast := optional_method(inner, "forecast"):
+            self.forecast = lambda items: self._push(forecast(self._query(items)))
+
+    def _query(self, items: Items) -> Items:
+        """Where the order of a pair means nothing, the learner meets only one."""
+        return items if self.game.directed else tuple(sorted(items))
 
     def _push(self, distribution: Floats) -> Floats:
+        if np.shape(distribution) != self._labels_shape:
+            raise IllegalMove(
+                f"a learner in as_local predicts tuples of labels, in the shape {self._labels_shape}, "
+                f"not {np.shape(distribution)}"
+            )
         return (np.ravel(distribution) @ self._map).reshape(self.game.shape)
 
     def predict(self, items: Items) -> Floats:
-        return self._push(self.inner.predict(items))
+        return self._push(self.inner.predict(self._query(items)))
 
     def update(self, items: Items, payoff: Floats) -> None:
-        self.inner.update(items, (self._map @ np.ravel(payoff)).reshape(self._labels_shape))
+        self.inner.update(self._query(items), (self._map @ np.ravel(payoff)).reshape(self._labels_shape))
 
 
 class _LocalFactory:

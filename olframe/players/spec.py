@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from olframe.errors import InputError
+from olframe.errors import InputError, whole
 
 _KEY = r"\s*[A-Za-z_][\w.-]*\s*="
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -58,6 +58,7 @@ class Spec:
 
     def rng(self, role: str, seed: int, repeat: int = 0) -> np.random.Generator:
         """This player's own random numbers, which no other player's presence can change."""
+        seed, repeat = whole("seed", seed), whole("repeat", repeat, least=0)
         digest = hashlib.sha256(f"{seed}|{repeat}|{role}|{self.canonical}".encode(errors="replace")).digest()
         return np.random.default_rng(int.from_bytes(digest[:16]))
 

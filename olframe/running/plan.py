@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import os
 import typing
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from olframe.errors import InputError, unknown
+from olframe.errors import InputError, unknown, whole
 from olframe.match import Horizon
 from olframe.players.build import resolve, spec_of
 from olframe.players.registry import Role
@@ -88,15 +87,6 @@ class Plan:
         """The fields of a match's record that are known before its Nature is built."""
         names = {"learner": str(self.learners[cell.learner]), "nature": str(self.natures[cell.nature])}
         return {**names, "repeat": cell.repeat, "seed": self.seed, "horizon": self.horizon}
-
-
-def whole(name: str, value: Any, least: int | None = None) -> int:
-    """A setting that must be a whole number."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise InputError(f"{name} must be a whole number; got {value!r}")
-    if least is not None and int(value) < least:
-        raise InputError(f"{name} must be at least {least}; got {value}")
-    return int(value)
 
 
 def listed(given: Any) -> list[Any]:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from olframe.errors import InputError
+from olframe.errors import InputError, whole
 from olframe.match import Match
 from olframe.players.registry import load_plugin
 from olframe.results.results import Results
 from olframe.running.archive import Archive
-from olframe.running.plan import Cell, Plan, listed, whole
+from olframe.running.plan import Cell, Plan, listed
 from olframe.running.reproduce import reproduce
 from olframe.running.schedule import Schedule
 from olframe.running.sources import Sources

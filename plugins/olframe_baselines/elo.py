@@ -35,6 +35,8 @@ class Elo:
         self._neutral = facts.get("neutral", self._neutral)
 
     def _first_wins(self, items: Items) -> float:
+        if not 0 <= min(items) < max(items) < self.game.n:
+            self.game.check_query(items)
         lead = self._ratings[items[0]] - self._ratings[items[1]] + (0 if self._neutral else self.home)
         return (1 + math.tanh(lead * _PER_POINT / 2)) / 2
 
@@ -59,6 +61,7 @@ class Elo:
 
     def grow(self, n: int) -> None:
         self._ratings += [0.0] * (n - len(self._ratings))
+        self.game = self.game.replace(n=len(self._ratings), k=len(self._ratings))
 
     def state(self) -> State:
         return {"ratings": self.scores()}

@@ -32,6 +32,7 @@ class Hedge:
 
     def _around(self, items: Items) -> list[int]:
         """A shape for the labelings whose odd axes are the labels of the sorted items."""
+        self.game.check_query(items)
         ends = [-1, *sorted(items), self.game.n]
         gaps = [self.game.k ** (after - before - 1) for before, after in itertools.pairwise(ends)]
         return [size for gap in gaps for size in (gap, self.game.k)][:-1]

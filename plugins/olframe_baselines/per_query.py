@@ -42,6 +42,8 @@ class PerQuery:
     def _locate(self, items: Items) -> tuple[Items, list[int]]:
         """The sorted query, and where each of this round's outcomes lies among that query's."""
         query = tuple(sorted(items))
+        if query not in self._tallies:
+            self.game.check_query(items)
         ranks = tuple(map(query.index, items))
         if ranks not in self._reorderings:
             places = np.arange(self._outcomes).reshape(self.game.shape)

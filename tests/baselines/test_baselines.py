@@ -67,3 +67,10 @@ def test_elo_follows_the_textbook():
     assert learner.predict((0, 1)).tolist() == [0, 1]
     with pytest.raises(olframe.Unsupported, match="gambling"):
         olframe.make_learner("elo", Game.max_cut(3))
+
+
+@pytest.mark.parametrize("learner", ["hedge", "per-query", "elo"])
+@pytest.mark.parametrize("items", [(1, 1), (0, 3), (0, -1)])
+def test_a_query_outside_the_game_is_refused(learner, items):
+    with pytest.raises(olframe.InputError, match="2 distinct items from 0 to 2"):
+        olframe.make_learner(learner, Game.gambling(3)).predict(items)

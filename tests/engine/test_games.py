@@ -26,7 +26,7 @@ def test_what_a_game_shows(game, shown):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: Game.max_cut(1), "n must be .* at least 2"),
+        (lambda: Game.max_cut(1), "n must be at least 2"),
         (lambda: Game.max_cut(2.5), "n must be a whole number"),
         (lambda: Game.max_cut(4, rounds=0), "rounds must be"),
         (lambda: Game.local(4, 1), "k must be"),

@@ -210,3 +210,35 @@ def test_a_record_survives_json():
 
     match = olframe.play("per-query", "planted:n=5,rounds=40")
     assert olframe.Match.from_record(json.loads(json.dumps(match.to_record()))) == match
+
+
+def test_data_named_like_an_optional_method_is_not_called():
+    class Plain:
+        def __init__(self, game, bound=3.0):
+            self.bound, self.details, self.forecast, self.observe = bound, "text", np.ones(2), True
+            self.scores, self.state, self.shape = np.zeros(game.n), {}, game.shape
+
+        def predict(self, items):
+            return np.full(self.shape, 1 / math.prod(self.shape))
+
+        def update(self, items, payoff):
+            pass
+
+    for learner in (Plain, olframe.as_local(Plain)):
+        match = olframe.play(learner, "random:n=4,rounds=8")
+        assert (match.bound, match.log_loss, match.details) == (None, None, {})
+    olframe.testing.check(Plain)
+
+
+def test_a_learner_object_built_for_another_game_is_refused():
+    with pytest.raises(olframe.InputError, match=r"built for Game\(gambling.*plays Game\(max-cut"):
+        olframe.play(olframe.make_learner("per-query", Game.gambling(4)), "planted:n=4")
+    assert olframe.play(olframe.make_learner("per-query", Game.clusters(9, 2)), "planted:n=4").status == "ok"
+
+
+@pytest.mark.parametrize(
+    "setting", [{"seed": None}, {"seed": np.random.default_rng(0)}, {"repeat": 0.5}, {"checkpoints": 2.5}]
+)
+def test_a_setting_that_is_no_whole_number_is_refused(setting):
+    with pytest.raises(olframe.InputError, match=f"{next(iter(setting))} must be a whole number"):
+        olframe.play("uniform", "random:n=4", **setting)

@@ -129,3 +129,35 @@ def test_as_local_pulls_payoffs_back_and_pushes_distributions_forward():
     assert seen == [[[0, -1, -1], [1, 0, -1], [1, 1, 0]]]
     assert not isinstance(learner, olframe.Bounded)
     assert isinstance(olframe.make_learner("hedge", Game.gambling(3)), olframe.Bounded)
+
+
+class Lopsided:
+    """A learner for Game.local to which (i, j) and (j, i) are different queries."""
+
+    def __init__(self):
+        self.paid = {}
+
+    def predict(self, items):
+        weights = np.exp(self.paid.get(items, np.zeros((2, 2))))
+        return weights / weights.sum()
+
+    def update(self, items, payoff):
+        self.paid[items] = payoff
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_as_local_answers_both_orders_alike_in_an_undirected_game(directed):
+    learner = olframe.make_learner(olframe.as_local(Lopsided), Game.max_cut(3, directed=directed))
+    learner.update((2, 0), np.array([1.0, -1.0]))
+    assert learner.predict((2, 0))[0] > 0.8
+    assert (learner.predict((0, 2)).tolist() == learner.predict((2, 0)).tolist()) != directed
+
+
+def test_as_local_names_the_shape_that_it_expects():
+    with pytest.raises(olframe.IllegalMove, match=r"shape \(3, 3\), not \(2, 2\)"):
+        olframe.play(olframe.as_local(Lopsided), "random:game=clusters,k=3")
+
+
+def test_a_learner_needs_a_game():
+    with pytest.raises(olframe.InputError, match=r"expected a game.*got 'max-cut'"):
+        olframe.make_learner("uniform", "max-cut")
