@@ -14,7 +14,8 @@ import numpy as np
 from olframe.errors import InputError, whole
 
 _KEY = r"\s*[A-Za-z_][\w.-]*\s*="
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*|(\d{1,9})\.\.(\d{1,9})(?:\.\.([1-9]\d{0,8}))?)\}")
+_LONGEST_RANGE = 10_000
 
 
 class Spec:
@@ -40,12 +41,17 @@ class Spec:
         else:
             raise InputError(f"expected a spec or a class, not an object of type {type(player).__name__}")
         self.params: dict[str, Any] = {}
+        # Spelt once: a player that changes a value must not change the name or the seed of later matches.
+        self._spelt: dict[str, str] = {}
+        kept = player._spelt if isinstance(player, Spec) else {}
         for key, value in {**given, **params}.items():
             if isinstance(value, Spec):
-                self.params[key] = value.player
+                self.params[key], self._spelt[key] = value.player, value.name
+                self._spelt.update({f"{key}.{inner}": text for inner, text in value._spelt.items()})
                 self.params.update({f"{key}.{inner}": setting for inner, setting in value.params.items()})
             else:
                 self.params[key] = value
+                self._spelt[key] = kept[key] if key in kept and key not in params else spell(value)
 
     @property
     def name(self) -> str:
@@ -63,7 +69,7 @@ class Spec:
         return np.random.default_rng(int.from_bytes(digest[:16]))
 
     def _text(self, keys: list[str]) -> str:
-        settings = ",".join(f"{key}={spell(self.params[key])}" for key in keys)
+        settings = ",".join(f"{key}={self._spelt[key]}" for key in keys)
         return f"{self.name}:{settings}" if settings else self.name
 
     def __str__(self) -> str:
@@ -84,12 +90,22 @@ def expand(text: str) -> list[str]:
 
     >>> expand("a:x={1,2},y=3")
     ['a:x=1,y=3', 'a:x=2,y=3']
+    >>> expand("a:x={4..8..2}")
+    ['a:x=4', 'a:x=6', 'a:x=8']
     """
     found = _BRACES.search(text)
     if not found:
         return [text]
     before, after = text[: found.start()], text[found.end() :]
-    return [spec for choice in found[1].split(",") for spec in expand(before + choice.strip() + after)]
+    choices = _range(int(found[2]), int(found[3]), int(found[4] or 1)) if found[2] else found[1].split(",")
+    return [spec for choice in choices for spec in expand(before + choice.strip() + after)]
+
+
+def _range(first: int, last: int, step: int) -> list[str]:
+    values = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
+    if len(values) > _LONGEST_RANGE:
+        raise InputError(f"{{{first}..{last}}} has {len(values):,} values; the limit is {_LONGEST_RANGE:,}")
+    return list(map(str, values))
 
 
 def _parse(text: str) -> tuple[str, dict[str, Any]]:
@@ -122,7 +138,10 @@ def spell(value: Any) -> str:
         return f"<{value.fingerprint}>"
     import pickle
 
+    content = value
+    if hasattr(type(value), "adjacency"):  # a NetworkX graph, whose pickle holds the views taken so far
+        content = list(value.nodes(data=True)), list(value.edges(data=True))
     try:
-        return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(value, 5)).hexdigest()[:12]}>"
+        return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(content, 5)).hexdigest()[:12]}>"
     except (pickle.PicklingError, TypeError, AttributeError):
         return f"<{type(value).__name__}>"

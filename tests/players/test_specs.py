@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 import attrs
+import networkx
 import numpy as np
 import pytest
 
@@ -161,3 +162,25 @@ def test_as_local_names_the_shape_that_it_expects():
 def test_a_learner_needs_a_game():
     with pytest.raises(olframe.InputError, match=r"expected a game.*got 'max-cut'"):
         olframe.make_learner("uniform", "max-cut")
+
+
+def test_a_graph_has_the_same_seed_after_it_has_been_used():
+    graph = networkx.path_graph(5)
+    before = Spec("mine", graph=graph).canonical
+    Game.node_labels(graph)
+    graph.degree(0)
+    assert Spec("mine", graph=graph).canonical == before
+    graph.add_edge(0, 4)
+    assert Spec("mine", graph=graph).canonical != before
+
+
+def test_a_player_that_writes_into_a_parameter_keeps_its_name_and_seed():
+    class Spy(Lopsided):
+        def __init__(self, rng, log):
+            super().__init__()
+            log.append(rng.random())
+
+    log = []
+    spec = Spec(Spy, log=log)
+    assert {olframe.play(spec, "random:game=local,n=3,rounds=2").learner for _ in range(2)} == {"Spy:log="}
+    assert log[0] == log[1]

@@ -53,6 +53,12 @@ def test_braces_expand_and_a_player_named_twice_plays_once():
     assert [match.nature for match in results] == ["random:n=4,rounds=8", "random:n=5,rounds=8"]
 
 
+def test_a_range_in_braces_expands_as_in_a_shell():
+    assert [match.n for match in olframe.tournament("uniform", "random:n={6..2..2},rounds=1")] == [6, 4, 2]
+    with pytest.raises(olframe.InputError, match="the limit is 10,000"):
+        olframe.tournament("uniform", "random:n={2..999999999}")
+
+
 @pytest.mark.parametrize(
     ("learners", "settings", "message"),
     [
