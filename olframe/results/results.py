@@ -44,6 +44,15 @@ def _written(text: str, path: Destination) -> str:
     return text
 
 
+def _labels_of(players: list[Any], labels: set[str]) -> list[str]:
+    """The labels that these players' specs, names or classes stand for."""
+    from olframe.players.spec import Spec
+    from olframe.results.growth import parsed
+
+    wanted = {(parsed(player) if isinstance(player, str) else Spec(player)).canonical for player in players}
+    return [label for label in labels if wanted & {parsed(label).canonical, label.partition(":")[0]}]
+
+
 class Results(Sequence[Match]):
     """A sequence of :class:`Match` records. Each method that makes text returns it, and writes any ``path``.
 
@@ -82,20 +91,16 @@ class Results(Sequence[Match]):
     def select(self, **wanted: Any) -> Results:
         """The matches whose fields have these values, or one of those in a list.
 
-        A ``learner`` or a ``nature`` is given by its whole spec or by its name alone.
+        A ``learner`` or a ``nature`` is given by its whole spec, or by its name or class alone.
         """
         kept = self.matches
         for field, value in wanted.items():
             if field not in Match.__annotations__:
                 raise unknown("field", field, Match.__annotations__)
             values = list(value) if isinstance(value, list | tuple | set | range) else [value]
-            by_name = field in ("learner", "nature")
-            kept = tuple(
-                match
-                for match in kept
-                if getattr(match, field) in values
-                or (by_name and getattr(match, field).split(":")[0] in values)
-            )
+            if field in ("learner", "nature"):
+                values = _labels_of(values, {getattr(match, field) for match in kept})
+            kept = tuple(match for match in kept if getattr(match, field) in values)
         return Results(kept)
 
     def standings(self, by: Literal["game", "nature"] = "game", confidence: float = 0.95) -> list[Standings]:

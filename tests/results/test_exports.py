@@ -28,6 +28,18 @@ def test_select_takes_names_specs_and_lists():
         grid().select(lerner="a")
 
 
+def test_select_takes_a_player_as_the_tournament_did():
+    class Mine:
+        pass
+
+    results = olframe.Results(
+        olframe.Match(learner=learner, nature="planted:n=8,rounds=9") for learner in ("Mine", "Mine:a=1", "b")
+    )
+    assert results.select(learner=Mine) == results[:2]
+    assert results.select(learner=[olframe.Spec(Mine, a=1), "b"]) == results[1:]
+    assert results.select(nature="planted:rounds=9,n=8") == results
+
+
 def test_a_frame_has_a_row_for_each_match_with_its_parameters():
     finished = match("omd:eta=0.1", width=2, details={"method": "star"})
     frame = Results([finished, unfinished("b", "failed", "no")]).to_frame()
