@@ -38,6 +38,9 @@ _lock = threading.Lock()
 def cluster(shipment: Shipment, address: str) -> Iterator[Pool]:
     distributed = import_extra("distributed", "dask")
     try:
+        # A client that fails on a malformed address hangs when it is collected, then prints a traceback.
+        if isinstance(address, str) and not address.startswith("inproc://"):
+            distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error

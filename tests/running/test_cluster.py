@@ -101,3 +101,10 @@ def test_a_scheduler_that_is_not_there(cli, monkeypatch):
         )
     assert status == 2
     assert f"cannot reach a Dask scheduler at {address}" in err
+
+
+@pytest.mark.parametrize("address", ["nonsense://", "tcp://127.0.0.1", "tcp://127.0.0.1:port"])
+def test_a_malformed_address_is_refused_before_a_client_is_made(address, monkeypatch):
+    monkeypatch.setattr("distributed.Client", lambda *_, **__: pytest.fail("a client was made"))
+    with pytest.raises(olframe.InputError, match="cannot reach a Dask scheduler"):
+        olframe.tournament("uniform", SMALL, scheduler=address)
