@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import typing
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from time import perf_counter
 from typing import Any
@@ -105,7 +105,10 @@ class Fixture:
             seconds=referee.seconds,
             setup_seconds=setup_seconds,
             curve=tuple(curve),
-            details={**_details(self._nature), **_details(learner)},
+            details={
+                **_details(self._nature, f"Nature {self._names[1]}"),
+                **_details(learner, f"learner {self._names[0]}"),
+            },
         )
 
     def _build_learner(self) -> Learner:
@@ -141,9 +144,11 @@ def _stops(rounds: int, checkpoints: int) -> list[int]:
     return [rounds * part // count for part in range(1, count + 1)]
 
 
-def _details(player: object) -> dict[str, str | float | bool]:
+def _details(player: object, who: str) -> dict[str, str | float | bool]:
     """A player's details, as JSON values."""
     details = (optional_method(player, "details") or dict)()
+    if not isinstance(details, Mapping):
+        raise IllegalMove(f"{who} gave the details {details!r}, which are not a dict")
     plain = {
         str(key): value.item() if isinstance(value, np.generic) else value for key, value in details.items()
     }

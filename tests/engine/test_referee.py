@@ -242,3 +242,10 @@ def test_a_learner_object_built_for_another_game_is_refused():
 def test_a_setting_that_is_no_whole_number_is_refused(setting):
     with pytest.raises(olframe.InputError, match=f"{next(iter(setting))} must be a whole number"):
         olframe.play("uniform", "random:n=4", **setting)
+
+
+def test_details_that_are_no_dict_name_the_player():
+    learner = Fixed([1, 0])
+    learner.details = lambda: [1]
+    with pytest.raises(olframe.IllegalMove, match=r"learner Fixed gave the details \[1\]"):
+        olframe.play(learner, "random:n=4,rounds=2")
