@@ -15,7 +15,7 @@ import olframe
 from benchmarks.common import fastest, print_table
 from olframe.players.registry import registry
 
-SECONDS = 1.0
+SECONDS = 2.0
 ROUNDS_PER_ITEM = 8
 SIZES = {
     "game=max-cut": (10, 100, 1000),
@@ -29,7 +29,7 @@ SIZES = {
 
 
 def per_round(name: str, game: str, n: int) -> str:
-    """The mean time of ``predict`` and ``update``. A match that is cut short gives a lower limit."""
+    """The mean time of ``predict`` and ``update``. A star marks a match that was cut short."""
     rounds = n if SIZES[game][0] > 10 else ROUNDS_PER_ITEM * n
     nature = olframe.make_nature(f"planted:{game},n={n},rounds={rounds}", seed=1)
     try:
@@ -44,7 +44,7 @@ def per_round(name: str, game: str, n: int) -> str:
         learner.predict(items)
         learner.update(items, payoff)
         spent, played = spent + time.perf_counter() - start, played + 1
-    return f"{'≥ ' * (played < rounds)}{spent / played * 1e6:,.0f}"
+    return f"{spent / played * 1e6:,.0f}" + "\\*" * (played < rounds)
 
 
 def learners() -> Iterator[list[str]]:

@@ -9,7 +9,7 @@ from statistics import fmean
 import attrs
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
 import olframe
 from benchmarks.common import print_table
@@ -63,7 +63,11 @@ def panels(titles: Sequence[str], x: str, y: str, log_y: bool = False) -> list[A
     _, row = plt.subplots(1, len(titles), figsize=(8.4, 3.3), layout="constrained", squeeze=False)
     for axes, title in zip(row[0], titles, strict=True):
         axes.set(title=title, xlabel=x, ylabel=y, xscale="log", yscale="log" if log_y else "linear")
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.xaxis.set_minor_locator(NullLocator())
+        if log_y:
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axes.yaxis.set_major_formatter("{x:,g}")
+            axes.yaxis.set_minor_formatter(NullFormatter())
         axes.spines[["top", "right"]].set_visible(False)
     return list(row[0])
 
@@ -105,7 +109,7 @@ def logdet_against_mmw(results: Results) -> None:
     for at, axes in enumerate(panels(titles, "n", "divided by √(nT)")):
         for name, (*curves, colour) in found.items():
             line(axes, curves[at], name, color=colour)
-        axes.set_ylim(1, 2.4)
+        axes.set_ylim(1, 2.6)
     (*logdet, _), (*mmw, _) = found.values()
     pairs = list(zip(logdet, mmw, strict=True))
     cells = ([n, *(f"{a[n]:.2f}, {b[n]:.2f} ({b[n] / a[n]:.2f}×)" for a, b in pairs)] for n in logdet[0])
@@ -148,7 +152,7 @@ def lifted(results: Results) -> None:
             played = results.select(learner=name, r=r, nature=nature)
             line(axes, regrets := means(played, "n", lower), name)
             row.append(f"{regrets[14]:,.0f}; {exponents(played)[0]}")
-        axes.set_ylim(100, 5000)
+        axes.set_ylim(50, 5000)
         rows.append(row)
     print_table(["Nature", "r", "`lifted`", "`hedge`", "`per-query`"], rows)
 
