@@ -146,7 +146,7 @@ def _stops(rounds: int, checkpoints: int) -> list[int]:
 
 def _details(player: object, who: str) -> dict[str, str | float | bool]:
     """A player's details, as JSON values."""
-    details = (optional_method(player, "details") or dict)()
+    details: object = (optional_method(player, "details") or dict)()
     if not isinstance(details, Mapping):
         raise IllegalMove(f"{who} gave the details {details!r}, which are not a dict")
     plain = {

@@ -55,9 +55,11 @@ class _LocalFactory:
         self.__name__ = getattr(factory, "__name__", type(factory).__name__)
         self.__doc__ = factory.__doc__
         own = [
-            argument.replace(kind=argument.KEYWORD_ONLY)
-            for name, argument in inspect.signature(factory).parameters.items()
-            if name in parameters(factory) and name not in ("game", "rng")
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type
+            )
+            for name, each in parameters(factory).items()
+            if name not in ("game", "rng")
         ]
         given = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in ("game", "rng")]
         self.__signature__ = inspect.Signature(given + own)

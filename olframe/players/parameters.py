@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import collections.abc
+import enum
 import functools
 import inspect
 import math
@@ -65,7 +66,20 @@ def parameters(factory: Callable[..., Any]) -> dict[str, Parameter]:
             if kind is REQUIRED:
                 kind = type(argument.default) if type(argument.default) in _WORDS else Any
             found[name] = Parameter(name, kind, argument.default)
+    if isinstance(factory, type) and any(each.kind is each.VAR_KEYWORD for each in arguments.values()):
+        return found | {name: each for name, each in _inherited(factory).items() if name not in found}
     return found
+
+
+def _inherited(child: type) -> dict[str, Parameter]:
+    """What a constructor's ``**kwargs`` can pass on to its base's. It may fill the required ones itself."""
+    writers = [base for base in child.__mro__[:-1] if "__init__" in vars(base)]
+    passed_on = parameters(writers[1]) if len(writers) > 1 else {}
+    return {
+        name: each
+        for name, each in passed_on.items()
+        if name in ("game", "rng") or each.default is not REQUIRED
+    }
 
 
 def _evaluate(annotation: Any, owner: Any) -> Any:
@@ -88,7 +102,9 @@ def _describe(kind: Any) -> str:
     origin, inner = typing.get_origin(kind), typing.get_args(kind)
     if origin is Literal:
         return "one of " + ", ".join(map(str, inner))
-    if origin in (tuple, list):
+    if isinstance(kind, enum.EnumType):
+        return "one of " + ", ".join(kind.__members__)
+    if (origin or kind) in (tuple, list):
         return "values separated by commas"
     if collections.abc.Callable in (origin, kind):
         return "a function (module:name)"
@@ -104,10 +120,14 @@ def _convert(value: Any, kind: Any) -> Any:
         return None
     if origin is Literal:
         return {str(choice): choice for choice in inner}[str(value)]
+    if isinstance(kind, enum.EnumType) and text:
+        return kind[value]
     if kind is bool:
         return _TRUTH[str(value).lower()]
     if kind in (int, float):
         return _number(value, kind)
+    if kind in (tuple, list) and text:
+        return _convert(value, kind[Any, ...] if kind is tuple else kind[Any])
     if origin in (tuple, list) and (text or isinstance(value, tuple | list)):
         parts = [part.strip() for part in value.split(",")] if text else value
         kinds = inner if origin is tuple and ... not in inner else (inner or (Any,))[:1] * len(parts)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import hashlib
 import numbers
 import os
@@ -126,6 +127,8 @@ def spell(value: Any) -> str:
     """A value's text, which is the same in every process."""
     if isinstance(value, bool) or value is None:
         return str(value).lower()
+    if isinstance(value, enum.Enum):
+        return value.name
     if isinstance(value, str | numbers.Number):
         return str(value)
     if isinstance(value, os.PathLike):

@@ -97,7 +97,7 @@ class Results(Sequence[Match]):
         for field, value in wanted.items():
             if field not in Match.__annotations__:
                 raise unknown("field", field, Match.__annotations__)
-            values = list(value) if isinstance(value, list | tuple | set | range) else [value]
+            values: list[Any] = list(value) if isinstance(value, list | tuple | set | range) else [value]
             if field in ("learner", "nature"):
                 values = _labels_of(values, {getattr(match, field) for match in kept})
             kept = tuple(match for match in kept if getattr(match, field) in values)

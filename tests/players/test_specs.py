@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import enum
 from pathlib import Path
 from typing import Literal
 
@@ -184,3 +185,26 @@ def test_a_player_that_writes_into_a_parameter_keeps_its_name_and_seed():
     spec = Spec(Spy, log=log)
     assert {olframe.play(spec, "random:game=local,n=3,rounds=2").learner for _ in range(2)} == {"Spy:log="}
     assert log[0] == log[1]
+
+
+class Colour(enum.Enum):
+    red, blue = 1, 2
+
+
+class Parent(Lopsided):
+    def __init__(self, game, colour: Colour = Colour.red, sizes: tuple = ()):
+        self.given = game.n, colour, sizes
+
+
+class Child(Parent):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+
+
+@pytest.mark.parametrize("player", [Parent, Child, olframe.as_local(Child)])
+def test_enums_and_bare_tuples_are_read_from_text_and_pass_through_kwargs(player):
+    learner = olframe.make_learner(Spec(player, colour="blue", sizes="1,2"), Game.local(3, 2))
+    assert learner.given == (3, Colour.blue, (1, 2))
+    with pytest.raises(olframe.InputError, match="expected one of red, blue, got 'green'"):
+        olframe.make_learner(Spec(player, colour="green"), Game.local(3, 2))
+    assert str(Spec("a", colour=Colour.blue)) == "a:colour=blue"
