@@ -86,6 +86,8 @@ class Referee:
                 ledger.payoffs += payoff
         except Foul as foul:
             raise IllegalMove(f"in round {now}, {mover} {foul}") from None
+        except StopIteration as error:  # which would quietly end a caller's map() over matches
+            raise IllegalMove(f"in round {now}, {mover} ran out of moves (StopIteration)") from error
         except Exception as error:
             error.add_note(f"raised by {mover} in round {now}")
             raise

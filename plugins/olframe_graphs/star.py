@@ -1,5 +1,6 @@
 """The lecture's example."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import attrs
@@ -27,7 +28,7 @@ class StarGraph:
     budget: float = 0
     noise: float = 0
     game: olframe.Game = attrs.field(init=False)
-    _waiting: list[int] = attrs.field(init=False, repr=False)
+    _waiting: Iterator[int] = attrs.field(init=False, repr=False)
     _labels: olframe.Floats = attrs.field(init=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
@@ -42,7 +43,7 @@ class StarGraph:
         leaves = np.arange(1, n)
         place = {"first": 0, "last": n - 1, "random": int(self.rng.integers(n))}[self.centre]
         order = np.insert(self.rng.permutation(leaves), place, 0)
-        self._waiting = order[::-1].tolist()
+        self._waiting = iter(order.tolist())
         self._labels = np.where(self.rng.random(n) < self.noise, -1.0, 1.0)
         self._labels[0] = -1
         star = scipy.sparse.coo_array((np.ones(n - 1), (np.zeros_like(leaves), leaves)), shape=(n, n))
@@ -51,7 +52,7 @@ class StarGraph:
         )
 
     def present(self) -> olframe.Items:
-        return (self._waiting.pop(),)
+        return (next(self._waiting),)
 
     def reveal(self, items: olframe.Items, prediction: olframe.Floats) -> olframe.Floats:
         label = self._labels[items[0]]

@@ -249,3 +249,10 @@ def test_details_that_are_no_dict_name_the_player():
     learner.details = lambda: [1]
     with pytest.raises(olframe.IllegalMove, match=r"learner Fixed gave the details \[1\]"):
         olframe.play(learner, "random:n=4,rounds=2")
+
+
+@pytest.mark.parametrize("spec", ["planted:graph=path,n=5", "star-graph:n=5"])
+def test_a_nature_that_is_used_up_says_so(spec):
+    nature = olframe.make_nature(spec)
+    with pytest.raises(olframe.IllegalMove, match=r"in round 1, Nature \w+ ran out of moves"):
+        list(map(olframe.play, ["uniform"] * 2, [nature] * 2))
