@@ -31,6 +31,12 @@ class FrameTable(Table):
         if not any(isinstance(label, str) for label in self._labels):
             self.header = None
 
+    def holds_numbers(self, column: int) -> bool:
+        values = self._frame.get_column(self._labels[column])
+        if values.dtype in (nw.Categorical, nw.Enum, nw.Object):  # these may hold anything
+            return not any(isinstance(value, str) for value in values.to_list())
+        return values.dtype.is_numeric()
+
     def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
         cells = {at: _plain(_to_polars(self._frame.get_column(self._labels[at]))) for at in columns}
         yield np.arange(1, len(self._frame) + 1, dtype=np.int32), cells
@@ -43,7 +49,7 @@ def _to_polars(column: nw.Series[Any]) -> pl.Series:
     if column.implementation.is_polars():
         return column.to_native()
     if column.dtype == nw.Datetime:
-        return pl.Series(column.to_numpy())
+        return pl.Series(column.to_numpy().astype("datetime64[us]"))  # Polars has no unit of seconds
     missing = column.is_null()
     if (column.dtype.is_numeric() or column.dtype == nw.Boolean) and not missing.any():
         return pl.Series(column.to_numpy())

@@ -163,7 +163,7 @@ def history_of(
     names, numbered = in_order_of_appearance(names, items)
     if sides.values.dtype == pl.String:
         notes += lookalikes(names)
-    numeric = sides.values.dtype.is_integer()
+    numeric = all(map(table.holds_numbers, sides.columns)) and names.str.contains(r"^-?\d+$").all()
     return History(names.to_list(), numbered, outcomes, scores, times, neutral, notes, settled, numeric)
 
 

@@ -69,6 +69,10 @@ class Table(abc.ABC):
     def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
         """The rows in order, in at least one block. A file can be read only once."""
 
+    def holds_numbers(self, column: int) -> bool:
+        """Whether the source has a column as numbers, and not as their text."""
+        return False
+
     def title(self, column: int) -> str:
         return f"column {quoted(self.header[column]) if self.header and self.header[column] else column + 1}"
 

@@ -16,8 +16,16 @@ from olframe.protocols import Floats
 MICROSECONDS_A_DAY = 86_400_000_000
 _EPOCH, _UTC_EPOCH = dt.datetime(1970, 1, 1), dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _DAY = dt.timedelta(days=1)
-_UNIX_UNITS = {"nanoseconds": 1e9, "microseconds": 1e6, "milliseconds": 1e3, "seconds": 1.0}
+_UNIX_UNITS = {
+    "Unix nanoseconds": 86_400e9,
+    "Unix microseconds": 86_400e6,
+    "Unix milliseconds": 86_400e3,
+    "Unix seconds": 86_400.0,
+}
+"""How many of each make a day."""
 _LEAST_UNIX_SECONDS = 1e8
+_FIRST_PACKED, _LAST_PACKED = 1500_01_01, 2200_00_00
+REAL = (int, float, np.integer, numbers.Real)  # the abstract class last, since it is slow to test
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:cut]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for cut in (3, 4, None)}
@@ -48,13 +56,19 @@ def to_days(value: object) -> float:
             days = _days(value if isinstance(value, dt.datetime) else dt.datetime.combine(value, dt.time()))
     elif isinstance(value, str):
         days = _text_to_days(value.strip())
-    elif isinstance(value, numbers.Real) and not isinstance(value, bool):
-        days = float(value)
-        if abs(days) > 1e7:
-            days = float(number_days(np.array([days]))[0][0])
+    elif isinstance(value, REAL) and not isinstance(value, bool):
+        days = _number_to_days(float(value))
     if not math.isfinite(days):
         raise InputError(f"the time {quoted(value)} {UNREADABLE}")
     return days
+
+
+def _number_to_days(number: float) -> float:
+    """:func:`number_days` of one number."""
+    if unit := _unix_unit(abs(number)):
+        return number / _UNIX_UNITS[unit]
+    days = _packed_date(number)
+    return number if math.isnan(days) else days
 
 
 @functools.lru_cache(maxsize=1024)
@@ -72,16 +86,28 @@ def _text_to_days(text: str) -> float:
 def number_days(values: Floats) -> tuple[Floats, str]:
     """Numbers as times, and what they were taken for: Unix times, dates like 20240131, or plain numbers."""
     present = values[np.isfinite(values)]
-    largest = np.abs(present).max(initial=0)
-    for unit, per_second in _UNIX_UNITS.items():
-        if largest >= _LEAST_UNIX_SECONDS * per_second:
-            return values / (86_400 * per_second), f"Unix {unit}"
-    if len(present) and present.min() >= 1500_01_01 and largest < 2200_00_00 and not (present % 1).any():
+    if unit := _unix_unit(np.abs(present).max(initial=0)):
+        return values / _UNIX_UNITS[unit], unit
+    if len(present) and present.min() >= _FIRST_PACKED and present.max() < _LAST_PACKED:
         distinct, codes = np.unique(values, return_inverse=True)
-        days = np.array([_date(at // 10_000, at // 100 % 100, at % 100) for at in distinct.tolist()])[codes]
+        days = np.array(list(map(_packed_date, distinct.tolist())))[codes]
         if np.isfinite(days).sum() == len(present):
             return days, "YYYYMMDD"
     return values, PLAIN
+
+
+def _unix_unit(largest: float) -> str | None:
+    for unit, per_day in _UNIX_UNITS.items():
+        if largest >= _LEAST_UNIX_SECONDS * (per_day / 86_400):
+            return unit
+    return None
+
+
+def _packed_date(number: float) -> float:
+    """The days of a date such as 20240131, or NaN."""
+    if not _FIRST_PACKED <= number < _LAST_PACKED or number % 1:
+        return math.nan
+    return _date(number // 10_000, number // 100 % 100, number % 100)
 
 
 def date_readings(text: str) -> tuple[float, float]:

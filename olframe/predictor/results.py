@@ -2,18 +2,16 @@
 
 import functools
 import math
-import numbers
 from typing import Any
 
 import numpy as np
 
-from olframe.data.times import to_days
+from olframe.data.times import REAL, to_days
 from olframe.errors import InputError
 
 PAYOFFS = np.array([[0.0, 0.0], [1.0, -1.0], [-1.0, 1.0]])
 """The payoff of each outcome: 0 is a draw, +1 the first answer, and -1 (the last row) the second."""
 
-_REAL = (int, float, np.integer, numbers.Real)  # the abstract class last, since it is slow to test
 _remembered_days = functools.lru_cache(maxsize=16, typed=True)(to_days)
 
 
@@ -24,7 +22,7 @@ def result_of(outcome: Any, scores: Any) -> tuple[int, tuple[float, float] | Non
             raise InputError("give an outcome (+1, -1 or 0), or scores=(first's, second's)")
     elif isinstance(outcome, bool | np.bool_):
         outcome = 1 if outcome else -1
-    elif not (isinstance(outcome, _REAL) and outcome in (1, 0, -1)):
+    elif not (isinstance(outcome, REAL) and outcome in (1, 0, -1)):
         raise InputError(f"an outcome is +1 (first wins, or same side), -1 or 0 (a draw); got {outcome!r}")
     if scores is None:
         return int(outcome), None

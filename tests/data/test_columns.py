@@ -235,3 +235,17 @@ print(read_history(frame, items=("a", "b"), outcome="r", time="t").names)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout == "['7', 'x', 'y']\n"
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+def test_pandas_moments_of_every_unit(unit, zone):
+    when = pd.to_datetime(["2024-01-31"]).as_unit(unit).tz_localize(zone)
+    frame = pd.DataFrame({"a": ["x"], "b": ["y"], "sign": [1], "when": when})
+    assert read_history(frame, items=(1, 2), outcome=3, time=4).times.tolist() == [to_days(when[0])]
+
+
+@pytest.mark.parametrize("number", [7, 2024.5, 20240131, 20241331, 1e8, -2e9, 17 * 10**11, 17 * 10**17])
+def test_a_number_is_the_same_time_alone_and_in_a_column(number):
+    frame = pl.DataFrame({"a": ["x"], "b": ["y"], "sign": [1], "when": [number]})
+    assert read_history(frame, items=(1, 2), outcome=3, time=4).times.tolist() == [to_days(number)]
