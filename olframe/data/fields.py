@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from olframe.data import figures
+from olframe.data.history import A_DATE, TIME
 from olframe.data.table import Cells, Mask, factorize
 from olframe.data.times import AMBIGUOUS, MICROSECONDS_A_DAY, PLAIN, UNREADABLE, date_readings, number_days
 from olframe.data.words import TRUTH
@@ -67,8 +68,8 @@ def read_times(cells: Cells, needed: Mask, conventions: dict[str, str]) -> Float
             days = _dates(cells, needed, conventions)
     cells.refuse(np.isnan(days)[cells.codes] & needed[:, None], _not_a_time)
     if not np.isnan(days).all():
-        scale = "a plain number" if unit == PLAIN else "a date"
-        settle(conventions, cells, "a time", scale, "write the times of both files alike")
+        scale = "a plain number" if unit == PLAIN else A_DATE
+        settle(conventions, cells, TIME, scale, "write the times of both files alike")
     return days[cells.codes[:, 0]]
 
 

@@ -6,7 +6,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.data.words import quoted
 from olframe.protocols import Floats, Ints
+
+TIME, A_DATE = "a time", "a date"
+"""The convention that says what the times are, and its value where they are days since 1970."""
 
 
 @attrs.frozen(eq=False)
@@ -33,6 +37,16 @@ class History:
 
     def __len__(self) -> int:
         return len(self.outcomes)
+
+    def describe(self, row: int) -> str:
+        """A row, for a message."""
+        first, second = (quoted(self.names[item]) for item in self.items[row])
+        text = f"the row of {first} and {second}"
+        if self.times is None:
+            return text
+        if self.conventions.get(TIME) == A_DATE:
+            return f"{text} on {np.datetime64(int(self.times[row] // 1), 'D')}"
+        return f"{text} at time {self.times[row]:.10g}"
 
 
 @attrs.frozen(eq=False)

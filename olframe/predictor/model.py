@@ -5,26 +5,29 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 
 from olframe import defaults
-from olframe.data.history import History
-from olframe.errors import InputError, OlframeError, Unsupported, unknown
+from olframe.errors import IllegalMove, InputError, OlframeError, Unsupported, unknown
 from olframe.games.game import Game
 from olframe.players.build import SpecLike, resolve
 from olframe.players.spec import Spec
-from olframe.predictor.growing import SPARE, GrowingLearner, capacity_for
-from olframe.predictor.journal import Journal, Overlap, row_keys
+from olframe.predictor.bulk import Learned, teach_history
+from olframe.predictor.growing import GrowingLearner, capacity_for
+from olframe.predictor.journal import Journal
 from olframe.predictor.results import PAYOFFS, days_of, result_of
+from olframe.predictor.resuming import Overlap
 from olframe.predictor.roster import Name, Roster
 from olframe.predictor.saving import damaged, read_model, write_model
 from olframe.protocols import Bounded, Facts, Floats, Items, Scoring, Stateful, Uncertain
 
 GAMES = ("gambling", "max-cut")
-_ROWS_AT_ONCE = 2**18
 _PAYOFF_ROWS = tuple(PAYOFFS)
+_ROUNDING = 1e-9
 _NO_FACTS: Facts = {}
 _NO_SCORES = (math.nan, math.nan)
 
@@ -149,56 +152,42 @@ class Predictor:
         outcome: str | int | None = None,
         scores: Sequence[str | int] | None = None,
         winner_first: bool = False,
-        time: str | int | None = None,
+        time: Any = None,
         neutral: str | int | bool | None = None,
         overlap: Overlap | None = "learn",
     ) -> Learned:
         """Learn a pandas or Polars frame, or a file, in time order. A column is a name or a position from 1.
 
-        ``neutral=True`` marks every row. ``overlap="skip"`` leaves out rows equal to ones already learned;
-        ``None`` does too, but raises where, for want of times, they could be rematches.
+        ``neutral=True``, or a date as ``time``, marks every row. ``overlap="skip"`` leaves out rows equal to
+        ones already learned; ``None`` does too, but raises where they could be rematches or corrections.
         """
         from olframe.data.results_table import read_history
 
         if overlap not in ("skip", "learn", None):
             raise unknown("overlap", str(overlap), ("skip", "learn", "None"))
+        if winner_first and self.game == "max-cut":
+            raise InputError("max-cut has no winners, so winner_first (--winner-first) does not apply")
+        one_ground, one_time = isinstance(neutral, bool | np.bool_), isinstance(time, date | np.datetime64)
         history = read_history(
             source,
             items=items,
             outcome=outcome,
             scores=scores,
             winner_first=winner_first,
-            time=time,
-            neutral=None if isinstance(neutral, bool) else neutral,
+            time=None if one_time else time,
+            neutral=None if one_ground else neutral,
             conventions=self.conventions,
         )
-        rows = self._learn_history(history, neutral is True, overlap)
-        self.conventions = history.conventions
-        return Learned(rows, len(history) - rows, history.notes)
-
-    def _learn_history(self, history: History, all_neutral: bool, overlap: Overlap | None) -> int:
-        known = np.array([self._roster.numbers.get(name, -1) for name in history.names], dtype=np.int64)
-        arrivals, held = np.flatnonzero(known < 0), len(self._roster.names)
-        known[arrivals] = held + np.arange(len(arrivals))
-        items = known[history.items]
-        keys = row_keys(items, history.outcomes, history.scores, history.times)
-        rows = np.flatnonzero(self._journal.unseen(keys, overlap))
-        neutral = np.ones(len(history), dtype=bool) if all_neutral else history.neutral
-        columns = {"neutral": neutral, "time": history.times, "scores": history.scores}
+        if one_ground and neutral:
+            history = attrs.evolve(history, neutral=np.ones(len(history), dtype=bool))
+        if one_time:
+            history = attrs.evolve(history, times=np.full(len(history), days_of(time)))
         self._ask_at(False, None)
-        done = 0
-        while done < len(rows):  # each batch ends where the learner must grow, as it would row by row
-            batch = rows[done : done + _ROWS_AT_ONCE]
-            needed = np.maximum.accumulate(items[batch].max(axis=1)) + 1
-            self._core.make_room(int(needed[0]))
-            batch = batch[: np.searchsorted(needed, self._core.game.n - SPARE, side="right")]
-            facts = {key: values[batch] for key, values in columns.items() if values is not None}
-            self._core.teach_many(items[batch], PAYOFFS[history.outcomes[batch]], facts)
-            newcomers = arrivals[len(self._roster.names) - held : max(0, needed[len(batch) - 1] - held)]
-            self._roster.extend([history.names[at] for at in newcomers.tolist()], history.numeric)
-            self._journal.extend(items[batch], keys[batch])
-            done += len(batch)
-        return len(rows)
+        learned = teach_history(
+            history, self._core, self._roster, self._journal, winner_first=winner_first, overlap=overlap
+        )
+        self.conventions = history.conventions
+        return learned
 
     def _items(self, first: Name, second: Name) -> Items:
         """The two items' numbers. Unknown names get the numbers that they would get if learned."""
@@ -222,7 +211,10 @@ class Predictor:
         """The calibrated probability of +1, given no draw. A learner with no forecast gives its decision."""
         if neutral is not False or time is not None or self._has_facts:
             self._ask_at(neutral, time)
-        return float(self._core.forecast(self._items(first, second))[0])
+        chance = float(self._core.forecast(self._items(first, second))[0])
+        if not -_ROUNDING <= chance <= 1 + _ROUNDING:
+            raise IllegalMove(f"the learner {self.learner} gave {chance} as a probability")
+        return chance
 
     def probabilities(
         self, first: Name, second: Name, *, neutral: bool = False, time: Any = None
@@ -245,15 +237,15 @@ class Predictor:
         learner = self._core.learner
         return learner.bound() if isinstance(learner, Bounded) and self._core.grows else None
 
-    def _scores(self, time: Any = None) -> Floats:
-        learner = self._ask_at(False, time)
+    def _scores(self, neutral: bool, time: Any) -> Floats:
+        learner = self._ask_at(neutral, time)
         if not isinstance(learner, Scoring):
             raise Unsupported(f"the learner {self.learner} keeps no score for each item")
         return np.asarray(learner.scores())[: len(self._roster.names)]
 
-    def ranking(self, *, time: Any = None) -> list[Rating]:
+    def ranking(self, *, neutral: bool = False, time: Any = None) -> list[Rating]:
         """Every item, the highest score first. Uncertainties are those at ``time``, or at the last result."""
-        scores, names, learner = self._scores(time), self._roster.names, self._core.learner
+        scores, names, learner = self._scores(neutral, time), self._roster.names, self._core.learner
         doubts = (
             np.asarray(learner.uncertainties()).tolist()
             if isinstance(learner, Uncertain)
@@ -262,11 +254,12 @@ class Predictor:
         ratings = map(Rating, names, scores.tolist(), doubts)
         return sorted(ratings, key=lambda rating: -rating.score)
 
-    def sides(self) -> dict[Name, int]:
+    def sides(self, *, neutral: bool = False, time: Any = None) -> dict[Name, int]:
         """Each item's side of the cut, +1 or -1. Which side has which sign means nothing."""
         if self.game != "max-cut":
             raise InputError("only a max-cut model has sides; in gambling, ask for ranking()")
-        return dict(zip(self._roster.names, np.where(self._scores() < 0, -1, 1).tolist(), strict=True))
+        sides = np.where(self._scores(neutral, time) < 0, -1, 1)
+        return dict(zip(self._roster.names, sides.tolist(), strict=True))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, atomically."""
@@ -313,11 +306,3 @@ class Predictor:
                 InputError(f"{path}: {error}") if isinstance(error, OlframeError) else damaged(path, error)
             ) from error
         return model
-
-
-class Learned(NamedTuple):
-    """What ``learn_many`` did: rows learned, rows skipped as already learned, and the reader's notes."""
-
-    rows: int
-    skipped: int
-    notes: tuple[str, ...]

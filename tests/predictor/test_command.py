@@ -117,3 +117,56 @@ def test_wrong_usage_names_the_cause_and_loses_nothing(predict, tmp_path, flags,
     status, out, err = predict(results(9), *flags)
     assert (status, out, message in err) == (2, "", True)
     assert (tmp_path / "history.csv").read_text(encoding="utf-8").split("\n") == results(9)
+
+
+def daily(count):
+    return [f"{row},2024-01-{1 + at:02}" for at, row in enumerate(results(count))]
+
+
+@pytest.mark.parametrize(
+    ("row", "cell", "value"),
+    [(0, 2, "0"), (9, 2, "0"), (19, 2, "0"), (9, 0, "Chile"), (9, 3, "2024-01-03")],
+    ids=["first", "middle", "last", "name", "date"],
+)
+def test_a_corrected_row_is_not_learned_beside_the_old_one(predict, row, cell, value):
+    rows, flags = daily(25), ("--model", "m", "--time", 4)
+    predict(rows[:20], *flags)
+    cells = rows[row].split(",")
+    cells[cell] = value
+    rows[row] = ",".join(cells)
+    status, _, err = predict(rows, *flags)
+    assert (status, Predictor.load("m").rows) == (2, 20)
+    assert f"{cells[0]!r} and {cells[1]!r} on {cells[3]} seems to correct" in err
+    assert "Learned 6 rows" in predict(rows, *flags, "--overlap", "skip")[2]
+
+
+def test_late_rows_second_legs_and_other_files_are_no_corrections(predict):
+    rows, flags = daily(28), ("--model", "m", "--time", 4)
+    steps = [
+        (rows[:4] + rows[5:10], 9),
+        (rows[:10], 10),  # a late row
+        (["Fiji,Laos,1,2024-01-11"], 11),
+        (["Fiji,Laos,-1,2024-01-11"], 12),
+        (rows[:20], 22),  # lacks the other file's rows
+        (rows[15:], 30),
+    ]
+    for history, total in steps:
+        assert (predict(history, *flags)[0], Predictor.load("m").rows) == (0, total)
+
+
+def test_an_undated_rematch_at_the_top_of_a_file_is_not_dropped(predict):
+    predict(["A,B,1", "B,C,1", "C,D,1"], "--model", "m")
+    status, _, err = predict(["B,C,1", "D,E,1"], "--model", "m")
+    assert (status, "rematches" in err) == (2, True)
+
+
+def test_winner_first_rows_are_known_however_they_were_split_into_files(predict):
+    rows, flags = [f"A,B,{day}" for day in range(1, 21)], ("--model", "m", "--winner-first", "--time", 3)
+    predict(rows, *flags)
+    predict(rows, *flags, "--overlap", "learn")
+    assert "Learned 0 rows, and skipped 40" in predict(rows + rows, *flags)[2]
+
+
+def test_max_cut_has_no_winner_to_name_first(predict):
+    status, _, err = predict(["A,B", "B,C"], "--game", "max-cut", "--winner-first")
+    assert (status, "no winners" in err) == (2, True)

@@ -166,3 +166,30 @@ def test_the_bound_covers_the_decisions():
             model.learn(a, b, outcome)
     assert 0 < best - earned <= model.bound() < model.rows
     assert Predictor("gambling", "elo").bound() is None
+
+
+@pytest.mark.parametrize("kind", ["category", "float64", "int32", "Int64", "object"])
+def test_ids_stay_numbers_in_a_column_of_any_type(kind):
+    model = Predictor("max-cut")
+    model.learn_many(pd.DataFrame({"a": [1, 2], "b": [2, 3], "sign": [1, -1]}).astype({"a": kind}))
+    assert list(model.sides()) == [1, 2, 3]
+
+
+def test_a_date_and_neutral_ground_go_on_any_call():
+    facts = {"neutral": True, "time": datetime.date(2026, 6, 1)}
+    whole, single = Predictor("max-cut"), Predictor("max-cut")
+    whole.learn_many(pl.DataFrame({"a": ["x"], "b": ["y"], "sign": [-1]}), **facts)
+    single.learn("x", "y", -1, **facts)
+    later = facts | {"time": datetime.date(2027, 6, 1)}
+    assert (whole.ranking(**later), whole.sides(**later)) == (single.ranking(**later), single.sides(**later))
+
+
+def test_a_learners_illegal_probability_is_not_passed_on():
+    class Odds:
+        def __init__(self, game, rng): ...
+        def update(self, items, payoff): ...
+        def predict(self, items):
+            return np.array([2.0, 3.0])
+
+    with pytest.raises(olframe.IllegalMove, match=r"Odds gave 2\.0"):
+        Predictor(learner=Odds).probability("a", "b")
