@@ -18,6 +18,7 @@ Signs = NDArray[np.int8]
 UNPLAYED, _UNFIT = 2, 3
 _ZERO = "the outcome 0"
 _ZERO_FIX = "write a loss as -1 and a draw as the word draw"
+_NUMBERS, _SIGNED = "numbers as outcomes", "signed numbers"
 _WINNER = "the name of one of the two sides"
 _KINDS = (
     "Outcomes are signed numbers, where 0 is a draw; 1 and 0; true and false; 1, 0.5 and 0; the winner's "
@@ -30,13 +31,15 @@ def read_outcomes(
     cells: Cells, sides: Cells, names: pl.Series, items: Codes, conventions: dict[str, str]
 ) -> Signs:
     """Each row's outcome: +1, -1, 0 or ``UNPLAYED``. ``items`` indexes the ``names`` read from ``sides``."""
-    column = _Column(cells)
+    column = _Column(cells, conventions)
     misfits = {}
     for kind, signs in column.readings(sides, names, items):
         unfit = signs == _UNFIT
         if not unfit.any():
             if kind != _WINNER:
-                column.settle_zero(signs, conventions)
+                column.settle_zero(signs)
+            if kind == _SIGNED:
+                conventions[_NUMBERS] = _SIGNED
             return signs
         misfits[kind] = unfit
     kind = min(misfits, key=lambda kind: int(misfits[kind].sum()))
@@ -52,8 +55,9 @@ def read_outcomes(
 
 
 class _Column:
-    def __init__(self, cells: Cells) -> None:
-        self.cells, self.codes = cells, cells.codes[:, 0]
+    def __init__(self, cells: Cells, conventions: dict[str, str]) -> None:
+        self.cells, self.codes, self.conventions = cells, cells.codes[:, 0], conventions
+        self.was_signed = conventions.get(_NUMBERS) == _SIGNED
         self.texts, self.numbers = cells.texts(), figures.numbers(cells)
         self.words = self.texts.str.to_lowercase()
         self.common = np.full(len(self.texts), _UNFIT, np.int8)
@@ -69,8 +73,9 @@ class _Column:
         names_first = has_words or says_winner or (self.common == UNPLAYED).any()
         if names_first:
             yield _WINNER, self._by_name(names, items)
-        if (numbers < 0).any():
-            yield "signed numbers", self._by_number(np.sign(numbers))
+        # A few new rows of a signed history may have no negative number; with a half, 0 is a loss in chess.
+        if (numbers < 0).any() or (self.was_signed and not (numbers == 0.5).any()):
+            yield _SIGNED, self._by_number(np.sign(numbers))
         chess = np.where(np.isin(numbers, (0, 0.5, 1)), np.sign(numbers - 0.5), np.nan)
         if not (self.words == "+").any():
             yield "1, 0.5 or 0", self._by_number(chess)
@@ -108,14 +113,17 @@ class _Column:
             signs[is_second & ~is_first & named] = -1
         return signs
 
-    def settle_zero(self, signs: Signs, conventions: dict[str, str]) -> None:
+    def settle_zero(self, signs: Signs) -> None:
         zeros = (self.numbers == 0)[self.codes]
-        if zeros.any():
-            if not (np.abs(self.numbers) > 0).any() and conventions.get(_ZERO) != "a loss":
-                self.cells.refuse(
-                    zeros[:, None], f"could be a loss or a draw, and no other row settles which; {_ZERO_FIX}"
-                )
-            settle(conventions, self.cells, _ZERO, "a loss" if signs[zeros.argmax()] else "a draw", _ZERO_FIX)
+        if not zeros.any():
+            return
+        meaning = "a loss" if signs[zeros.argmax()] else "a draw"
+        evidence = self.numbers > 0 if meaning == "a loss" else (self.numbers < 0) | (self.numbers > 1)
+        if not evidence.any() and self.conventions.get(_ZERO) != meaning:
+            self.cells.refuse(
+                zeros[:, None], f"could be a loss or a draw, and no other row settles which; {_ZERO_FIX}"
+            )
+        settle(self.conventions, self.cells, _ZERO, meaning, _ZERO_FIX)
 
 
 def _headings(first: str, second: str) -> dict[str, int]:

@@ -249,3 +249,14 @@ def test_pandas_moments_of_every_unit(unit, zone):
 def test_a_number_is_the_same_time_alone_and_in_a_column(number):
     frame = pl.DataFrame({"a": ["x"], "b": ["y"], "sign": [1], "when": [number]})
     assert read_history(frame, items=(1, 2), outcome=3, time=4).times.tolist() == [to_days(number)]
+
+
+def test_a_few_new_rows_of_a_signed_history_are_signed(column):
+    def after(earlier, later):
+        return column(later, conventions=column(earlier).conventions).outcomes.tolist()
+
+    assert after("1|-1|0", "1|0") == [1, 0]
+    assert after("1|-1|0", "0") == [0]
+    assert after("4|-10", "2|5|0") == [1, 1, 0]
+    with pytest.raises(InputError, match="a loss or a draw"):
+        after("1|-1", "1|0")
