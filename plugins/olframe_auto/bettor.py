@@ -139,9 +139,8 @@ class Bettor(Guarded):
                     self._play_many(rounds[:count], may_defer=False)
                 else:
                     self._backstop.grow(int(rounds[0, 0]))
-            except (
-                KeyboardInterrupt
-            ):  # the base has seen only some of these rounds, which would void its bound
+            except KeyboardInterrupt:
+                # The base has seen only some of these rounds, which would void its bound.
                 self._backstop = before
                 before.wake()
                 raise

@@ -151,6 +151,12 @@ class Pairwise:
         """The items up to the last that has played."""
         return self._items[: self._model["extent"][0]]
 
+    @property
+    def _now(self) -> float:
+        """The time observed, or else the latest learned."""
+        model = self._model[0]
+        return float(model["latest"]) if model["dated"] and not math.isfinite(self._time) else self._time
+
     def grow(self, n: int) -> None:
         if index(n) < self._n:
             raise olframe.InputError(f"a learner of {self._n} items cannot shrink to {n}")

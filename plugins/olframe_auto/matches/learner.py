@@ -37,9 +37,7 @@ class Matches(Pairwise):
 
     def _ratings(self) -> olframe.Floats:
         """Means and variances, averaged over the filters on results by how well each has predicted."""
-        model, time = self._model[0], self._time
-        if not math.isfinite(time) and model["dated"]:
-            time = float(model["latest"])
+        model = self._model[0]
         odds = _PRIOR_ODDS * np.exp(model["evidence"] - model["evidence"].max())
         blends = np.zeros((2, filters.COUNT))
         blends[:, : filters.ON_RESULTS] = odds / odds.sum()
@@ -48,7 +46,7 @@ class Matches(Pairwise):
             blends[0] *= 1 - _MARGIN_SHARE
             blends[0, filters.MARGINS] = _MARGIN_SHARE * _LOG_ODDS_PER_MARGIN
         ratings = np.zeros((2, self._n))
-        kernels.rate(self._model, self._items, np.zeros_like(self._scratch), time, blends, ratings)
+        kernels.rate(self._model, self._items, np.zeros_like(self._scratch), self._now, blends, ratings)
         return ratings
 
     def _check(self, model: NDArray[np.void], held: NDArray[np.void]) -> None:

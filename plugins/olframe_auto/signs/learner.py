@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -51,11 +49,8 @@ class Signs(Pairwise):
 
     def _absences(self) -> olframe.Floats:
         """The typical gaps for which each item has been away, at the time observed or else the latest."""
-        model, time = self._model[0], self._time
-        if not math.isfinite(time) and model["dated"]:
-            time = float(model["latest"])
         gaps = np.empty(len(self._held))
-        clock.absences(self._model, self._held, time, gaps)
+        clock.absences(self._model, self._held, self._now, gaps)
         return gaps
 
     def _for_every_item(self, held: olframe.Floats) -> olframe.Floats:
