@@ -48,7 +48,7 @@ def published(folder: Path) -> Iterator[list[object]]:
 def stream(spec: str) -> tuple[olframe.Game, olframe.Totals]:
     nature = olframe.make_nature(spec)
     rounds = range(nature.game.rounds or 0)
-    played = [(items := nature.present(), nature.reveal(items, np.empty(0))) for _ in rounds]  # noqa: F841
+    played = [(items := nature.present(), nature.reveal(items, np.empty(0))) for _ in rounds]
     return nature.game, olframe.Totals.of(*map(np.array, zip(*played, strict=True)))
 
 

@@ -24,7 +24,7 @@ def transcript(nature, prediction=None):
     shape = nature.game.shape
     prediction = np.full(shape, 1 / np.prod(shape)) if prediction is None else np.array(prediction)
     rounds = range(nature.game.rounds)
-    return [(items := nature.present(), nature.reveal(items, prediction).tolist()) for _ in rounds]  # noqa: F841
+    return [(items := nature.present(), nature.reveal(items, prediction).tolist()) for _ in rounds]
 
 
 @pytest.mark.parametrize("name", NATURES)

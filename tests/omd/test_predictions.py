@@ -115,7 +115,9 @@ def test_an_undirected_pair_has_one_answer(game):
 
 
 @pytest.mark.parametrize(
-    ("game", "turn"), [(Game.gambling(7), np.flip), (Game.local(7, 3), np.transpose)], ids=str
+    ("game", "turn"),
+    [(Game.gambling(7), np.flip), (Game.local(7, 3), np.transpose)],
+    ids=["gambling", "local"],
 )
 def test_swapping_a_pair_swaps_its_outcomes(game, turn):
     rounds = list(stream(game, 200))
