@@ -124,7 +124,7 @@ def _ranking(model: Predictor, top: int | None) -> list[Column]:
 
 
 def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
-    from olframe.data.results_table import read_pairs
+    from olframe.data.pairs_table import read_pairs
 
     known = [str(name) for name in model.names]
     pairs = read_pairs(
@@ -132,11 +132,14 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
         items=args.items,
         neutral=args.neutral,
         time=args.time,
+        borrowed=bool(args.history),
         known=set(known),
         conventions=model.conventions,
     )
     for note in pairs.notes:
         say(note)
+    if not len(pairs):
+        say(f"warning: {args.pairs} lists no pair")
     flags = {name: _flag(name, known) for name in pairs.names if name not in model}
     for flag in list(flags.values())[:_NAMES_FLAGGED]:
         say(f"warning: {flag}; it is taken for an average newcomer")

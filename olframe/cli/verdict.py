@@ -101,7 +101,7 @@ def verdicts(recording: Recording, matches: Sequence[Match]) -> Iterator[str]:
         text = f"On this file the guarantee {whose} is no better than guessing"
         if not recording.game.rules.asks_once:
             each = len(recording) / recording.game.n
-            text += f": it needs more rounds than the {each:,.1f} for each item that the file has"
+            text += f": it takes many rounds for each item, and the file has {each:,.1f}"
         yield f"{text}. What the table shows for {_joined(list(empty))} is measured, not promised."
     if not promises:
         yield "None of these learners has a guarantee here."

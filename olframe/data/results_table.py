@@ -1,16 +1,16 @@
-"""Pairwise results, and pairs to predict, from a file or a frame."""
+"""Pairwise results from a file or a frame."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 import polars as pl
 
-from olframe.data import fields, figures
-from olframe.data.history import History, Pairs
+from olframe.data import fields
+from olframe.data.history import History
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.outcomes import UNPLAYED, read_outcomes
@@ -20,6 +20,12 @@ from olframe.data.words import counted
 from olframe.errors import InputError
 
 _SIDES = ("winner", "loser")
+HEADINGS = {
+    "items": ("the first item's column", "the second item's column"),
+    "time": ("the time's column",),
+    "neutral": ("the column of neutral ground",),
+}
+"""The conventions that keep a history's headings, by which a file of pairs is understood."""
 
 
 def _two(value: Sequence[ColumnName] | None) -> tuple[ColumnName, ...]:
@@ -119,6 +125,9 @@ def history_of(
 ) -> History:
     """:func:`read_history` for a table that is already open."""
     located, settled = columns.locate(table), dict(conventions or {})
+    if table.header and table.has_own_header:
+        for meaning, keys in HEADINGS.items():
+            settled.update(zip(keys, (table.header[at] for at in located[meaning]), strict=False))
     cells = table.read(located.pop("items"), **located)
     sides = cells["names"]
     names, items, nameless = read_names(sides)
@@ -172,43 +181,3 @@ def left_out(cells: Cells, rows: Mask, why: str) -> tuple[str, ...]:
         return ()
     count, first = int(rows.sum()), f"{cells.table.unit} {cells.lines[rows.argmax()]}"
     return (f"Left out {counted(count, 'row')} {why} ({first if count == 1 else f'the first is {first}'}).",)
-
-
-def read_pairs(
-    source: Any,
-    *,
-    items: Sequence[ColumnName] | None = None,
-    neutral: ColumnName | None = None,
-    time: ColumnName | None = None,
-    known: Container[str] = (),
-    conventions: Mapping[str, str] | None = None,
-) -> Pairs:
-    """Read pairs to predict. The columns may be a history's: those that this source lacks are passed over.
-
-    ``known`` names tell a first row of names from a header. ``conventions`` are the history's.
-    """
-    columns = Columns(items=items, neutral=neutral, time=time)
-    with open_table(source, columns.items, known) as table:
-        extras = {key: getattr(columns, key) for key in ("neutral", "time") if table.width > 2}
-        found = {key: [table.find(at) for at in asked if table.matches(at)] for key, asked in extras.items()}
-        free = [at for at in range(table.width) if [at] not in found.values()]
-        if len(free) < 2:
-            raise InputError(f"{table.name} needs two columns of names; {table.describe()}")
-        if columns.items and (len(free) > 2 or all(map(table.matches, columns.items))):
-            free = [table.find(column) for column in columns.items]
-        elif table.has_own_header and len(free) > 3:
-            raise InputError(
-                f"{table.name}: say which columns to use, with --items COL COL; {table.describe()}"
-            )
-        cells = table.read(free[:2], **found)
-    names, codes, nameless = read_names(cells["names"])
-    kept = ~(nameless[:, 0] & nameless[:, 1])
-    refuse_nameless(cells["names"], nameless & kept[:, None])
-    times = flags = None
-    if "time" in cells:
-        dated = kept & ~figures.missing(cells["time"])[cells["time"].codes[:, 0]]
-        times = fields.read_times(cells["time"], dated, dict(conventions or {}))[kept]
-    if "neutral" in cells:
-        flags = fields.read_neutral(cells["neutral"], kept)[kept]
-    names, numbered = in_order_of_appearance(names, codes[kept])
-    return Pairs(names.to_list(), numbered, times, flags, table.notes)

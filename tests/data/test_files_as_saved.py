@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from olframe import InputError
 from olframe.data import delimited
-from olframe.data.results_table import read_history, read_pairs
+from olframe.data.pairs_table import read_pairs
+from olframe.data.results_table import read_history
 from olframe.data.times import to_days
 from olframe.data.words import clean_name
 
@@ -91,7 +92,7 @@ def test_headings_match_whatever_joins_their_words(save):
         ("", "is empty"),
         (CLEAN.encode("latin-1"), "not UTF-8"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (gzip.compress(CLEAN.encode()), r"gzipped file in \.gz"),
+        (gzip.compress(CLEAN.encode(), mtime=0), r"gzipped file in \.gz"),
     ],
 )
 def test_a_fault_is_named(save, text, message):

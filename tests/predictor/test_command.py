@@ -170,3 +170,16 @@ def test_winner_first_rows_are_known_however_they_were_split_into_files(predict)
 def test_max_cut_has_no_winner_to_name_first(predict):
     status, _, err = predict(["A,B", "B,C"], "--game", "max-cut", "--winner-first")
     assert (status, "no winners" in err) == (2, True)
+
+
+def test_pairs_are_read_by_the_historys_headings(predict, cli, tmp_path):
+    history = ["home,away,result,date,neutral", *(f"{row},no" for row in daily(28))]
+    (tmp_path / "pairs.csv").write_text("date,neutral,home,away\n2024-03-01,yes,Peru,Spain\n")
+    columns, ask = ("--items", 1, 2, "--outcome", 3, "--time", 4, "--neutral", 5), ("--pairs", "pairs.csv")
+    out = predict(history, *columns, "--model", "m", *ask, "--csv")[1]
+    (row,) = csv.DictReader(io.StringIO(out))
+    expected = Predictor.load("m").probabilities("Peru", "Spain", neutral=True, time="2024-03-01")
+    assert float(row["first_wins"]) == expected[0]
+    assert cli("predict", "--model", "m", *ask, "--csv")[1] == out
+    status, _, err = cli("predict", "--model", "m", *ask, "--neutral", "nuetral")
+    assert (status, "did you mean 'neutral'" in err) == (2, True)
