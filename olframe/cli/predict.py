@@ -11,7 +11,7 @@ from olframe import defaults
 from olframe.cli.columns import add_columns, column_options
 from olframe.cli.console import say
 from olframe.cli.listing import Column, print_table, write_csv
-from olframe.errors import InputError, closest
+from olframe.errors import InputError
 
 if TYPE_CHECKING:
     from olframe.predictor.model import Predictor
@@ -124,6 +124,7 @@ def _ranking(model: Predictor, top: int | None) -> list[Column]:
 
 
 def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
+    from olframe.data.names import closest_names
     from olframe.data.pairs_table import read_pairs
 
     known = [str(name) for name in model.names]
@@ -140,7 +141,8 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
         say(note)
     if not len(pairs):
         say(f"warning: {args.pairs} lists no pair")
-    flags = {name: _flag(name, known) for name in pairs.names if name not in model}
+    nearest = closest_names([name for name in pairs.names if name not in model], known)
+    flags = {name: f"{name!r} is unknown (closest: {near!r})" for name, near in nearest.items()}
     for flag in list(flags.values())[:_NAMES_FLAGGED]:
         say(f"warning: {flag}; it is taken for an average newcomer")
     if len(flags) > _NAMES_FLAGGED:
@@ -168,7 +170,3 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
         ),
         *([Column("note", notes)] if any(notes) or args.out or args.csv else []),
     ]
-
-
-def _flag(name: str, known: list[str]) -> str:
-    return f"{name!r} is unknown (closest: {closest(name, known, likeness=0)!r})"

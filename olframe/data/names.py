@@ -7,6 +7,7 @@ from olframe.data.table import Cells, Codes, Mask, factorize
 from olframe.data.words import clean_name, listed
 from olframe.protocols import Ints
 
+_COMPARED_AT_ONCE = 1 << 25
 _AS_FLOAT = r"^-?\d{1,15}\.0+$|^-?\d(?:\.\d+)?[eE]\+(?:0?\d|1[0-4])$"
 
 
@@ -73,3 +74,22 @@ def lookalikes(names: pl.Series) -> tuple[str, ...]:
         return ()
     alike = names.filter(folded == folded.filter(folded.is_duplicated())[0])
     return (f"Names that are spelled differently are different items, such as {listed(alike.to_list())}.",)
+
+
+def closest_names(names: list[str], known: list[str]) -> dict[str, str | None]:
+    """The known name most like each of the ``names``, ignoring case. Many at once is far quicker.
+
+    >>> closest_names(["brasil", "PERU"], ["Peru", "Brazil"])
+    {'brasil': 'Brazil', 'PERU': 'Peru'}
+    """
+    if not (names and known):
+        return dict.fromkeys(names)
+    from rapidfuzz import fuzz, process
+
+    queries, choices = list(map(str.casefold, names)), list(map(str.casefold, known))
+    step = max(1, _COMPARED_AT_ONCE // len(known))
+    best = [
+        process.cdist(queries[start : start + step], choices, scorer=fuzz.ratio).argmax(axis=1)
+        for start in range(0, len(names), step)
+    ]
+    return {name: known[at] for name, at in zip(names, np.concatenate(best).tolist(), strict=True)}
