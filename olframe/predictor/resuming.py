@@ -72,10 +72,10 @@ def _corrections(learned: Keys, keys: Keys, new: Mask, times: Floats) -> Mask:
     Such a row is the same meeting with another result, or lies in the past with another name or time.
     """
     lacked = _beyond(keys[:, 0], learned[:, 0])
-    if lacked.sum() > (~lacked).sum() or not np.isin(learned[lacked, 1], keys[new, 1]).all():
+    if lacked.sum() > (~lacked).sum() or not np.isin(learned[lacked, 1], keys[new, 1], kind="sort").all():
         lacked[: lacked.argmin()] = False  # the history may simply begin later
     is_late = times < times[~new].max()
-    return new & (np.isin(keys[:, 1], learned[lacked, 1]) | (is_late & lacked.any()))
+    return new & (np.isin(keys[:, 1], learned[lacked, 1], kind="sort") | (is_late & lacked.any()))
 
 
 def _form(key: np.uint64) -> str:
