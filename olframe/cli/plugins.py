@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
         out.print(Text(title, style="bold underline"), end="\n\n")
         for player in (player for player in players if player["role"] == role):
             origin = printable(f"  from {player['origin']}")
-            out.print(Text.assemble((printable(player["name"]), "bold"), (origin, "dim")))
+            out.print(Text.assemble((printable(player["name"]), "bold"), (origin, "dim")), soft_wrap=True)
             for line in _lines(player, max(out.width, 40)):
                 out.print(line, soft_wrap=True)
         out.print()

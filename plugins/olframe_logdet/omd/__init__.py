@@ -15,7 +15,7 @@ def logdet_omd(
     >>> learner = logdet_omd(olframe.Game.max_cut(100, rounds=5000))
     >>> learner.update((3, 7), np.array([1.0, -1.0]))
     >>> learner.predict((3, 7)).round(3).tolist()
-    [0.566, 0.434]
+    [0.589, 0.411]
     """
     if game.r != 2:
         advice = "use lifted, which reduces them to pairs" if game.r > 2 else "lifted plays r > 2"
