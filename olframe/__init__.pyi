@@ -16,6 +16,7 @@ from .errors import TooLarge as TooLarge
 from .errors import Unsupported as Unsupported
 from .games.game import Game as Game
 from .games.rules import Rules as Rules
+from .kernels import bind_kernel as bind_kernel
 from .kernels import kernel as kernel
 from .match import Bracket as Bracket
 from .match import Checkpoint as Checkpoint
@@ -53,6 +54,7 @@ from .protocols import State as State
 from .protocols import Stateful as Stateful
 from .protocols import Studying as Studying
 from .protocols import Uncertain as Uncertain
+from .protocols import optional_method as optional_method
 from .replaying import replay as replay
 from .results.results import Results as Results
 from .running.experiment import run_experiment as run_experiment

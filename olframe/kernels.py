@@ -38,6 +38,17 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     return compiled
 
 
+def bind_kernel(compiled: Any, *example: Any) -> Any:
+    """A kernel compiled for arguments of exactly these types, which it then takes on trust.
+
+    Finding the types anew at each call would take a fifth of a small round.
+    """
+    import numba
+
+    is_jitted = hasattr(compiled, "compile")  # NUMBA_DISABLE_JIT leaves a plain function
+    return compiled.compile(tuple(map(numba.typeof, example))) if is_jitted else compiled
+
+
 @functools.cache
 def _callee_digest(module: str) -> str:
     """A digest of the files of the same package from which ``module`` can reach a kernel."""

@@ -2,7 +2,7 @@
 
 A round runs ``present``, ``facts_before`` → ``observe``, ``forecast``, ``predict``, ``reveal``,
 ``facts_after`` → ``observe``, ``update``. Only ``present``, ``predict``, ``reveal`` and ``update`` are
-required. Ask what a player offers with ``isinstance(player, olframe.Bounded)``.
+required. Ask what a player offers with :func:`optional_method`: ``isinstance`` looks only at names.
 """
 
 from __future__ import annotations

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from olframe.checks.trial import Breach, Check, Round, Trial, offering, require_details, require_same, shown
-from olframe.protocols import Floats
+from olframe.protocols import Floats, optional_method
 
 _MOST_ROUNDS = 5000
 
@@ -79,7 +79,7 @@ def _is_number(value: object) -> bool:
 
 
 def _require_facts(nature: Any, method: str, now: int) -> None:
-    found: Any = getattr(nature, method, dict)()
+    found: Any = (optional_method(nature, method) or dict)()
     if not isinstance(found, Mapping):
         raise Breach(f"in round {now}, {method}() gave {shown(found)}, which is not a mapping")
     scores = found.get("scores", (0, 0))
@@ -97,7 +97,7 @@ def facts(trial: Trial) -> None:
     """facts_before() may give neutral, a truth value, and time, a number. Only facts_after() gives scores,
     two numbers. Asking for either does not change play."""
     nature = trial.nature()
-    offering(nature, "facts_after" if hasattr(nature, "facts_after") else "facts_before")
+    offering(nature, "facts_after" if optional_method(nature, "facts_after") else "facts_before")
     for now, played in enumerate(trial.opening, 1):
         items = tuple(nature.present())
         _require_facts(nature, "facts_before", now)

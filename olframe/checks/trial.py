@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -148,7 +148,7 @@ def replayed(
 
 def require_details(player: Any) -> None:
     found = player.details()
-    if not hasattr(found, "items"):
+    if not isinstance(found, Mapping):
         raise Breach(f"details() gave {shown(found)}")
     for key, value in found.items():
         kinds = str if key == "note" else str | int | float | np.generic

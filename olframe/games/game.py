@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import numbers
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -135,10 +136,15 @@ class Game:
 
         return path(self.n) if self.graph is None else self.graph
 
-    def check_query(self, items: Items) -> None:
-        """Raise :class:`InputError` unless these are ``r`` distinct items of the game."""
-        if not (len(items) == len(set(items)) == self.r and min(items) >= 0 and max(items) < self.n):
+    def check_query(self, items: Items) -> Items:
+        """The items as plain integers. Raises :class:`InputError` unless they are ``r`` distinct ones."""
+        try:
+            query = tuple(map(operator.index, items))
+        except TypeError:
+            query = ()
+        if not (len(query) == len(set(query)) == self.r and min(query) >= 0 and max(query) < self.n):
             raise InputError(f"a query is {self.r} distinct items from 0 to {self.n - 1}; got {items!r}")
+        return query
 
     def outcomes(self, labels: Ints) -> Floats:
         """The distribution over outcomes that each row of ``r`` labels, from 0 to k-1, picks.

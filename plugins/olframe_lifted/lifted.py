@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -46,7 +45,7 @@ class Lifted:
             raise olframe.TooLarge(
                 f"lifted would need {self._labels} labels a group; the limit is {_MOST_LABELS}"
             )
-        self._n, self._room = game.n, self._most_groups(game.n)
+        self._grown, self._room = game, self._most_groups(game.n)
         self._groups: dict[olframe.Items, int] = {}
         try:
             self._inner: Any = self.base(
@@ -56,9 +55,9 @@ class Lifted:
             raise olframe.TooLarge(
                 f"lifted may meet {self._room:,} groups of {self._labels} labels, and {error}"
             ) from error
-        if isinstance(self._inner, olframe.Growing):
+        if olframe.optional_method(self._inner, "grow"):
             self.grow = self._grow
-        if isinstance(self._inner, olframe.Stateful):
+        if all(olframe.optional_method(self._inner, name) for name in ("state", "restore")):
             self.state, self.restore = self._state, self._restore
 
     def _most_groups(self, n: int) -> int:
@@ -70,18 +69,13 @@ class Lifted:
 
     def _split(self, items: olframe.Items) -> tuple[list[int], dict[olframe.Items, int]]:
         """The positions that sort the query, and its two groups' numbers. A new group takes the next."""
-        try:
-            ascending = sorted(map(operator.index, items))
-        except TypeError:
-            ascending = []
-        r = self.game.r
-        if not (len(ascending) == len(set(ascending)) == r and ascending[0] >= 0 and ascending[-1] < self._n):
-            raise olframe.InputError(f"a query is {r} distinct items from 0 to {self._n - 1}; got {items!r}")
+        query = self._grown.check_query(items)
+        ascending = sorted(query)
         first, second = tuple(ascending[: self._half]), tuple(ascending[self._half :])
         unused = len(self._groups)
         one = self._groups.get(first, unused)
         other = self._groups.get(second, unused + (one == unused))
-        return sorted(range(r), key=items.__getitem__), {first: one, second: other}
+        return list(map(query.index, ascending)), {first: one, second: other}
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
         order, groups = self._split(items)
@@ -112,21 +106,24 @@ class Lifted:
         self._inner.update(pair, table.reshape(self._labels, self._labels))
         self._groups.update(groups)
 
+    def _ask_base(self, name: str) -> Any:
+        method = olframe.optional_method(self._inner, name)
+        return method() if method else None
+
     def bound(self) -> float | None:
-        return self._inner.bound() if hasattr(self._inner, "bound") else None
+        return self._ask_base("bound")
 
     def certificate(self) -> float | None:
-        return self._inner.certificate() if hasattr(self._inner, "certificate") else None
+        return self._ask_base("certificate")
 
     def details(self) -> Mapping[str, str | float | bool]:
-        inner = self._inner.details() if hasattr(self._inner, "details") else {}
-        return {**inner, "groups": len(self._groups)}
+        return {**(self._ask_base("details") or {}), "groups": len(self._groups)}
 
     def _grow(self, n: int) -> None:
-        if n > self._n:
+        if n > self._grown.n:
             room = self._most_groups(n)
             self._inner.grow(room)
-            self._n, self._room = n, room
+            self._grown, self._room = self.game.replace(n=n), room
 
     def _state(self) -> olframe.State:
         groups = np.full((len(self._groups), self._half), -1, dtype=np.int64)

@@ -102,3 +102,11 @@ def test_an_order_gives_vertices_by_name_or_by_number(names):
 def test_a_bad_order_of_named_vertices_names_the_cause(names, order, cause):
     with pytest.raises(olframe.InputError, match=cause):
         Game.node_labels(networkx.path_graph(names), order=order)
+
+
+@pytest.mark.parametrize("items", [(0, 0), (0, 4), (-1, 1), (0, 1, 2), (0.5, 1), ("a", "b"), 3])
+def test_a_query_is_distinct_whole_numbers_in_range(items):
+    game = olframe.Game.max_cut(4)
+    assert game.check_query(np.array([3, 0])) == (3, 0)
+    with pytest.raises(olframe.InputError, match="2 distinct items from 0 to 3"):
+        game.check_query(items)

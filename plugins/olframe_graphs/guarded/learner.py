@@ -104,7 +104,7 @@ class RelGuarded(VertexLearner):
         if self._proposer:
             plus = self._proposer.probability(vertex)
             return np.array((1 - plus, plus))
-        own = getattr(self._guest, "forecast", None)
+        own = olframe.optional_method(self._guest, "forecast")
         return np.array((own and _distribution(own((vertex,)))) or self._chains.step(vertex, 0))
 
     def mistake_bound(self) -> float:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,9 +37,8 @@ class Leader:
         self._certificate: float | None = 0.0
         self._asked: tuple[Items, int, int, Floats] | None = None
         """This round's items, their places, and the prediction."""
-        if (
-            method.solver == "native"
-        ):  # a cold solve and a warm one, so that no round waits for a kernel to load
+        if method.solver == "native":
+            # A cold solve and a warm one, so that no round waits for a kernel to load.
             self._solve()
             self._solve()
 
@@ -121,12 +119,7 @@ class Leader:
     def _admit(self, items: Items) -> tuple[int, int]:
         """Check a query that has a new item, and make room for it."""
         n, slots, held = self._game.n, self._slots, self._solver.feasible.held
-        try:
-            first, second = map(operator.index, items)
-        except (TypeError, ValueError):
-            first = second = -1
-        if first == second or not (0 <= first < n and 0 <= second < n):
-            raise olframe.InputError(f"a query is 2 distinct items from 0 to {n - 1}; got {items!r}")
+        first, second = self._game.check_query(items)
         needed = len(slots) + (first not in slots) + (second not in slots)
         if needed > held:
             planned = self._method.most_held if needed <= self._method.most_held else n

@@ -11,7 +11,6 @@ import olframe
 from olframe_logdet.omd.descent import Descent
 from olframe_logdet.omd.pair_kernels import learn, play, play_and_learn
 from olframe_logdet.omd.sigma import Sigma
-from olframe_logdet.omd.sigma_kernels import bind
 
 _CHUNK = 8192
 _LONGEST_SUM = 100_000
@@ -41,7 +40,8 @@ class Pairs(Descent):
 
     def _bind(self) -> None:
         shared = self._sigma.panels, self._sigma.pending, 0, 0, 0, self._unit, 0.0, 0.0
-        self._play, self._learn = bind(play, *shared, empty(2)), bind(learn, *shared, 0.0, 0, False)
+        self._play = olframe.bind_kernel(play, *shared, empty(2))
+        self._learn = olframe.bind_kernel(learn, *shared, 0.0, 0, False)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("_play", "_learn")}

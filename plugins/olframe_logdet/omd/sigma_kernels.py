@@ -9,7 +9,6 @@ column by column, that BLAS can update in place; what lies above the diagonal is
 
 from typing import Any, TypeAlias
 
-import numba
 from numpy.typing import NDArray
 
 import olframe
@@ -26,14 +25,6 @@ inner = olframe.kernel(**_OPTIONS, fastmath={"contract"}, no_cpython_wrapper=Tru
 summing = olframe.kernel(**_OPTIONS, fastmath={"contract", "reassoc"}, no_cpython_wrapper=True)
 unfused = olframe.kernel(**_OPTIONS)
 spliced = olframe.kernel(**_OPTIONS, inline="always")
-
-
-def bind(kernel: Any, *example: Any) -> Any:
-    """A kernel compiled for arguments of exactly these types, which it then takes on trust.
-
-    Finding the types anew at each call would take a fifth of a small round.
-    """
-    return kernel.compile(tuple(map(numba.typeof, example))) if hasattr(kernel, "compile") else kernel
 
 
 @inner
