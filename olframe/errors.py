@@ -1,9 +1,12 @@
-"""Every error that olframe raises on purpose."""
+"""Every error that olframe raises on purpose, and the readers of settings that raise them."""
 
 import importlib
 import numbers
+import os
+import typing
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Any
 
 
 class OlframeError(Exception):
@@ -63,6 +66,19 @@ def whole(name: str, value: object, least: int | None = None) -> int:
     if least is not None and int(value) < least:
         raise InputError(f"{name} must be at least {least}; got {value}")
     return int(value)
+
+
+def one_of(name: str, value: str, literal: Any) -> str:
+    """A setting that must be among the values of a ``Literal`` type."""
+    if value not in typing.get_args(literal):
+        raise unknown(name, str(value), typing.get_args(literal))
+    return value
+
+
+def several(given: Any) -> list[Any]:
+    """A setting that takes one thing or several, as a list."""
+    is_one = isinstance(given, str | type | os.PathLike) or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

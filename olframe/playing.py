@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import typing
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from hashlib import sha256
@@ -14,7 +13,7 @@ import numpy as np
 
 from olframe.comparator.totals import Totals
 from olframe.engine.referee import Referee
-from olframe.errors import IllegalMove, InputError, unknown, whole
+from olframe.errors import IllegalMove, InputError, one_of, whole
 from olframe.games.game import Game
 from olframe.match import Bracket, Checkpoint, Horizon, Match
 from olframe.players.build import SpecLike, make_learner, make_nature, spec_of
@@ -54,8 +53,7 @@ class Fixture:
     def __init__(
         self, learner: SpecLike | Learner, nature: SpecLike | Nature, seed: int, repeat: int, horizon: Horizon
     ) -> None:
-        if horizon not in typing.get_args(Horizon):
-            raise unknown("horizon", str(horizon), typing.get_args(Horizon))
+        one_of("horizon", horizon, Horizon)
         seed, repeat = whole("seed", seed), whole("repeat", repeat, least=0)
         self._learner: Any = learner
         self._learner_spec, nature_spec = spec_of(learner), spec_of(nature)
@@ -79,7 +77,7 @@ class Fixture:
 
     def play(self, checkpoints: int = CHECKPOINTS, progress: Callable[[int], None] | None = None) -> Match:
         started = perf_counter()
-        learner = self._build_learner()
+        learner = self.build_learner()
         setup_seconds = perf_counter() - started
         referee = Referee(self.game, learner, self._nature, self._names)
         ledger, curve = referee.ledger, []
@@ -111,7 +109,8 @@ class Fixture:
             },
         )
 
-    def _build_learner(self) -> Learner:
+    def build_learner(self) -> Learner:
+        """A fresh learner, told as much of the game as the horizon allows; or the object that was given."""
         if self._learner_spec is None:
             self._check_fit(getattr(self._learner, "game", None))
             return self._learner

@@ -10,14 +10,11 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from olframe.checks.run import check_names, explain, run_checks
+from olframe.errors import several
 from olframe.players.build import SpecLike, spec_of
 from olframe.text import printable
 
 __all__ = ["check", "parametrize_with_checks"]
-
-
-def _several(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def check(
@@ -33,7 +30,7 @@ def check(
     """
     __tracebackhide__ = True
     lines = []
-    for verdict in run_checks(player, _several(only), _several(against), seed):
+    for verdict in run_checks(player, several(only), several(against), seed):
         for failure in verdict.failures:
             lines.append(f"{verdict.role} {verdict.player} failed the check {failure.check}")
             lines += [f"  {label}: {text}" for label, text in explain(failure)]

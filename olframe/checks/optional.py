@@ -177,6 +177,15 @@ def state(trial: Trial) -> None:
     require_same(replayed(heir, late), expected, f"restored after {len(early)} rounds", resumed)
 
 
+def study(trial: Trial) -> None:
+    """study(items, payoff) is the same as predict and then update."""
+    learner, (early, late) = offering(trial.learner(), "study"), _halves(trial)
+    for played in early:
+        learner.study(played.items, played.payoff.copy())
+    expected, because = [played.prediction for played in late], f"after studying {len(early)} rounds"
+    require_same(replayed(learner, late), expected, because, len(early) + 1)
+
+
 def update_many(trial: Trial) -> None:
     """update_many(items, payoffs, facts) is the same as observe, predict and update on each row in turn,
     and writes into none of its arguments."""
@@ -215,11 +224,6 @@ def details(trial: Trial) -> None:
     require_details(learner)
 
 
-# Most of these compare two runs, which means something only if learners are independent and repeatable.
-CHECKS = (
-    *(
-        Check(check, needs="no-shared-state")
-        for check in (forecast, draw_probability, scores, uncertainties, observe, grow, state, update_many)
-    ),
-    Check(details),
-)
+# These compare two runs, which means something only if learners are independent and repeatable.
+_COMPARING = (forecast, draw_probability, scores, uncertainties, observe, grow, state, study, update_many)
+CHECKS = (*(Check(check, needs="no-shared-state") for check in _COMPARING), Check(details))

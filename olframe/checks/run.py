@@ -165,21 +165,12 @@ class _Examination:
         return Outcome(check.name, "passed", check.expected)
 
     def _reproduce(self, check: Check, opponent: Spec | None) -> str:
-        """A command or, where a player is a class, a call."""
-        if all(isinstance(spec.player, str) for spec in (self._typed, opponent) if spec):
+        """A command or, where a spec holds a class or an object, a call."""
+        if all(spec.is_text for spec in (self._typed, opponent) if spec):
             words = ["python", "-m", "olframe", "check", str(self._typed), "--only", check.name]
             words += ["--against", str(opponent)] if opponent else []
             words += ["--seed", str(self._seed)] if self._seed else []
             return shlex.join(words + [word for file in registry().files for word in ("--plugin", str(file))])
-        against = f", against={_in_python(opponent)}" if opponent else ""
+        against = f", against={opponent.in_python()}" if opponent else ""
         seed = f", seed={self._seed}" if self._seed else ""
-        return f"olframe.testing.check({_in_python(self._typed)}, only={check.name!r}{against}{seed})"
-
-
-def _in_python(spec: Spec) -> str:
-    if isinstance(spec.player, str):
-        return repr(str(spec))
-    settings = "".join(
-        f", {key}={getattr(value, '__name__', repr(value))}" for key, value in spec.params.items()
-    )
-    return f"olframe.Spec({spec.name}{settings})" if settings else spec.name
+        return f"olframe.testing.check({self._typed.in_python()}, only={check.name!r}{against}{seed})"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from olframe import defaults
 from olframe.errors import InputError, unknown
-from olframe.players.build import SpecLike, resolve, settable, spec_of
+from olframe.players.build import SpecLike, factory_of, resolve, settable, spec_of
 from olframe.players.parameters import REQUIRED, parameters
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
@@ -33,10 +33,9 @@ def subjects(player: SpecLike) -> list[tuple[Role, Spec]]:
 @contextlib.contextmanager
 def completed(role: Role, spec: Spec) -> Iterator[Spec]:
     """The spec, with a stand-in for a missing inner learner, and a small file for a bare replay."""
-    factory = registry().find(role, spec.player).factory if isinstance(spec.player, str) else spec.player
     missing = {
         name: defaults.CHECK_LEARNERS[-1]
-        for name, parameter in settable(role, factory).items()
+        for name, parameter in settable(role, factory_of(role, spec)).items()
         if parameter.is_learner and parameter.default is REQUIRED and name not in spec.params
     }
     with tempfile.TemporaryDirectory() as directory:

@@ -45,15 +45,12 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def _load_plugins(files: Sequence[str]) -> None:
-    from olframe.players.registry import PluginImportError, registry
+    from olframe.players.registry import load_or_warn, registry
 
     with contextlib.redirect_stdout(sys.stderr):  # what a plugin prints is no part of the results
-        installed = registry()
+        registry()  # the installed plugins load here
         for file in files:
-            try:
-                installed.load_file(file)
-            except PluginImportError as error:
-                warnings.warn(str(error), stacklevel=1)
+            load_or_warn(file)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

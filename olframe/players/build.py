@@ -10,7 +10,7 @@ import numpy as np
 
 from olframe.errors import InputError, unknown
 from olframe.games.game import Game
-from olframe.players.parameters import REQUIRED, Parameter, parameters
+from olframe.players.parameters import REQUIRED, Parameter, parameters, wanted
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
 from olframe.protocols import Learner, Nature
@@ -31,8 +31,7 @@ class Blueprint:
     arguments: dict[str, Any]
 
     def build(self, **supplied: Any) -> Any:
-        wanted = parameters(self.factory)
-        player = self.factory(**{key: supplied[key] for key in supplied if key in wanted}, **self.arguments)
+        player = self.factory(**wanted(self.factory, **supplied), **self.arguments)
         needs = ("predict", "update") if self.role == "learner" else ("game", "present", "reveal")
         for name in needs:
             if not hasattr(player, name):
@@ -62,6 +61,11 @@ def learner_factory(spec: SpecLike) -> SpecFactory:
     return spec if isinstance(spec, SpecFactory) else SpecFactory(Spec(spec))
 
 
+def factory_of(role: Role, spec: Spec) -> Callable[..., Any]:
+    """The class or function that a spec names."""
+    return registry().find(role, spec.player).factory if isinstance(spec.player, str) else spec.player
+
+
 def settable(role: Role, factory: Callable[..., Any]) -> dict[str, Parameter]:
     """The parameters that a spec may set."""
     return {name: found for name, found in parameters(factory).items() if name not in SUPPLIED[role]}
@@ -70,7 +74,7 @@ def settable(role: Role, factory: Callable[..., Any]) -> dict[str, Parameter]:
 def resolve(role: Role, player: SpecLike) -> Blueprint:
     """Check a spec, inner learners included, without building anything."""
     spec = Spec(player)
-    factory = registry().find(role, spec.player).factory if isinstance(spec.player, str) else spec.player
+    factory = factory_of(role, spec)
     valid = settable(role, factory)
     for key in spec.params:
         head, dot, _ = key.partition(".")

@@ -10,7 +10,7 @@ import numpy as np
 
 from olframe.errors import IllegalMove, TooLarge
 from olframe.games.game import MAX_OUTCOMES, Game
-from olframe.players.parameters import parameters
+from olframe.players.parameters import parameters, wanted
 from olframe.protocols import Floats, Items, Learner, optional_method
 
 
@@ -70,9 +70,7 @@ class _LocalFactory:
                 f"as a local game this has {game.k}^{game.r} outcomes a round; the limit is {MAX_OUTCOMES:,}"
             )
         local = Game.local(game.n, game.k, game.r, game.rounds)
-        supplied = {"game": local, "rng": rng}
-        wanted = parameters(self.__wrapped__)
-        inner = self.__wrapped__(**{key: supplied[key] for key in supplied if key in wanted}, **params)
+        inner = self.__wrapped__(**wanted(self.__wrapped__, game=local, rng=rng), **params)
         return inner if game.kind == local.kind else _Translated(game, inner)
 
 

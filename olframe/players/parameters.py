@@ -71,6 +71,11 @@ def parameters(factory: Callable[..., Any]) -> dict[str, Parameter]:
     return found
 
 
+def wanted(factory: Callable[..., Any], **offered: Any) -> dict[str, Any]:
+    """Those of the offered arguments that a class or function takes."""
+    return {name: value for name, value in offered.items() if name in parameters(factory)}
+
+
 def _inherited(child: type) -> dict[str, Parameter]:
     """What a constructor's ``**kwargs`` can pass on to its base's. It may fill the required ones itself."""
     writers = [base for base in child.__mro__[:-1] if "__init__" in vars(base)]

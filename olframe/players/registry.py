@@ -88,6 +88,14 @@ class Registry:
         self.files.append(path)
 
 
+def load_or_warn(file: str | os.PathLike[str]) -> None:
+    """Register a plugin file. If its own code raises, warn: the other players can still be played."""
+    try:
+        registry().load_file(file)
+    except PluginImportError as error:
+        warnings.warn(str(error), stacklevel=1)
+
+
 def _guarded(load: Callable[[], Any], origin: str) -> Any:
     try:
         return load()

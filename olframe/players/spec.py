@@ -7,6 +7,7 @@ import hashlib
 import numbers
 import os
 import re
+import reprlib
 from collections.abc import Callable
 from typing import Any
 
@@ -62,6 +63,22 @@ class Spec:
     def canonical(self) -> str:
         """The spec with its keys sorted, as seeds and caches use it."""
         return self._text(sorted(self.params))
+
+    @property
+    def is_text(self) -> bool:
+        """Whether ``str`` says all there is to say, so that a command line can give this spec."""
+        return is_plain([self.player, *self.params.values()])
+
+    def in_python(self) -> str:
+        """An expression that names this player, wherever its classes are in scope."""
+        if self.is_text:
+            return repr(str(self))
+        params = [
+            f"{key}={_in_python(value)}" if key.isidentifier() else f"**{{{key!r}: {_in_python(value)}}}"
+            for key, value in self.params.items()
+        ]
+        player = _in_python(self.player)
+        return f"olframe.Spec({player}, {', '.join(params)})" if params else player
 
     def rng(self, role: str, seed: int, repeat: int = 0) -> np.random.Generator:
         """This player's own random numbers, which no other player's presence can change."""
@@ -121,6 +138,17 @@ def _parse(text: str) -> tuple[str, dict[str, Any]]:
             raise InputError(f"the spec {text!r} gives {key} twice")
         params[key] = value
     return name, params
+
+
+def is_plain(value: Any) -> bool:
+    """Whether a spec's text says all there is to say about a value."""
+    if isinstance(value, tuple | list):
+        return all(map(is_plain, value))
+    return value is None or isinstance(value, str | int | float | os.PathLike)
+
+
+def _in_python(value: Any) -> str:
+    return repr(value) if is_plain(value) else getattr(value, "__name__", None) or reprlib.repr(value)
 
 
 def spell(value: Any) -> str:

@@ -10,7 +10,7 @@ import typing
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
-from olframe.errors import InputError, import_extra, unknown
+from olframe.errors import InputError, import_extra, one_of, unknown
 from olframe.files import atomic_write
 from olframe.match import Match
 from olframe.results.cells import sections
@@ -29,12 +29,6 @@ ChartKind = Literal["curves", "growth", "time"]
 _NO_GRID = (
     "there is no growth to show: no learner finished against one Nature at two values of n, rounds or k"
 )
-
-
-def _choice(what: str, value: str, choices: Any) -> str:
-    if value not in typing.get_args(choices):
-        raise unknown(what, str(value), typing.get_args(choices))
-    return value
 
 
 def _written(text: str, path: Destination) -> str:
@@ -107,7 +101,7 @@ class Results(Sequence[Match]):
         """The learners of each game, or of each Nature, ranked with intervals paired over the repeats."""
         from olframe.results.standings import rank
 
-        apart = _choice("grouping", by, Literal["game", "nature"]) == "nature"
+        apart = one_of("grouping", by, Literal["game", "nature"]) == "nature"
         ranked = (
             rank(section.game, cells, confidence)
             for section in sections(self)
@@ -167,7 +161,7 @@ class Results(Sequence[Match]):
         if path in typing.get_args(ChartKind):
             raise InputError(f"the first argument is a file to write; did you mean kind={path!r}?")
         found = sections(self)
-        charts_of = getattr(Charts(found), _choice("kind", kind, ChartKind))
+        charts_of = getattr(Charts(found), one_of("kind", kind, ChartKind))
         charts = [chart for section in found for chart in charts_of(section)]
         if not charts:
             raise InputError(_NO_GRID if kind == "growth" else "there is nothing to plot: no match finished")
@@ -181,7 +175,7 @@ class Results(Sequence[Match]):
         from olframe.results.growth import fit_all
         from olframe.results.remarks import Remarks
 
-        if _choice("table", kind, TableKind) == "standings":
+        if one_of("table", kind, TableKind) == "standings":
             return [tables.standings_table(standings) for standings in self.standings()]
         found = sections(self)
         if kind == "regret":

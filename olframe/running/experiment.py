@@ -7,7 +7,6 @@ import math
 import os
 import re
 import tomllib
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from typing import Any
 from olframe import defaults
 from olframe.errors import InputError, unknown
 from olframe.players.build import settable
-from olframe.players.registry import PluginImportError, Role, load_plugin, registry
+from olframe.players.registry import Role, load_or_warn, registry
 from olframe.players.spec import Spec, expand
 from olframe.results.results import Results
 from olframe.running.plan import MAX_MATCHES
@@ -38,9 +37,8 @@ def settings(path: str | os.PathLike[str] | None, overrides: dict[str, Any]) -> 
     if "jobs" in overrides and "scheduler" not in overrides:
         given.pop("scheduler", None)
     players = {"learners": defaults.TOURNAMENT_LEARNERS, "natures": defaults.TOURNAMENT_NATURES}
-    if path is not None:
-        for key in players.keys() - given.keys():
-            raise InputError(f"{path}: no {key} are listed")
+    if path is not None and (missing := [key for key in players if key not in given]):
+        raise InputError(f"{path}: no {missing[0]} are listed")
     if not players.keys() & given.keys():
         given.setdefault("repeats", defaults.TOURNAMENT_REPEATS)
     return {**players, **given}
@@ -53,10 +51,7 @@ def read_experiment(path: str | os.PathLike[str]) -> dict[str, Any]:
         text = file.read_text("utf-8-sig")
         found = tomllib.loads(text)
         for plugin in _several(found.pop("plugins", [])):
-            try:
-                load_plugin(file.parent / Path(_text("plugins", plugin)).expanduser())
-            except PluginImportError as error:  # the other players can still be played
-                warnings.warn(str(error), stacklevel=1)
+            load_or_warn(file.parent / Path(_text("plugins", plugin)).expanduser())
         return {key: _setting(key, value, file.parent) for key, value in found.items()}
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it as UTF-8") from error

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import math
-import os
-import typing
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import attrs
 
-from olframe.errors import InputError, unknown, whole
+from olframe.errors import InputError, one_of, several, whole
 from olframe.match import Horizon
 from olframe.players.build import resolve, spec_of
 from olframe.players.registry import Role
@@ -54,8 +51,7 @@ class Plan:
         timeout: float | None = None,
     ) -> Plan:
         """Check what the user gave, without building a player."""
-        if horizon not in typing.get_args(Horizon):
-            raise unknown("horizon", str(horizon), typing.get_args(Horizon))
+        one_of("horizon", horizon, Horizon)
         if timeout is not None and not (
             isinstance(timeout, int | float) and timeout is not True and 0 < timeout < math.inf
         ):
@@ -89,16 +85,10 @@ class Plan:
         return {**names, "repeat": cell.repeat, "seed": self.seed, "horizon": self.horizon}
 
 
-def listed(given: Any) -> list[Any]:
-    """One thing or several, as a list."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | type | os.PathLike)
-    return list(given) if several else [given]
-
-
 def _specs(role: Role, players: Any) -> tuple[Spec, ...]:
     """The distinct specs, in the order given."""
     found: dict[str, Spec] = {}
-    for given in listed(players):
+    for given in several(players):
         for player in expand(given) if isinstance(given, str) else [given]:
             spec = spec_of(player)
             if spec is None:

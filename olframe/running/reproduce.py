@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import reprlib
 import shlex
 import shutil
 import sys
@@ -13,7 +12,7 @@ from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec, expand
 from olframe.playing import CHECKPOINTS
 from olframe.running.plan import Cell, Plan
-from olframe.running.sources import is_plain, plugin_file
+from olframe.running.sources import plugin_file
 
 
 def reproduce(plan: Plan, cell: Cell) -> str:
@@ -26,7 +25,7 @@ def reproduce(plan: Plan, cell: Cell) -> str:
         settings["checkpoints"] = plan.checkpoints
     if not (_can_be_typed("learner", learner) and _can_be_typed("nature", nature)):
         keywords = ", ".join(f"{key}={value!r}" for key, value in settings.items())
-        return f"olframe.play({_in_python(learner)}, {_in_python(nature)}, {keywords})"
+        return f"olframe.play({learner.in_python()}, {nature.in_python()}, {keywords})"
     flags: list[tuple[str, object]] = [("learners", learner), ("natures", nature)]
     flags += [("only-repeat" if key == "repeat" else key, value) for key, value in settings.items()]
     flags += [("timeout", plan.timeout)] if plan.timeout else []
@@ -42,27 +41,8 @@ def _python() -> str:
     return "python" if shutil.which("python") == sys.executable else sys.executable
 
 
-def _is_text(spec: Spec) -> bool:
-    return is_plain([spec.player, *spec.params.values()])
-
-
 def _can_be_typed(role: Role, spec: Spec) -> bool:
-    if not _is_text(spec) or expand(str(spec)) != [str(spec)]:
+    if not spec.is_text or expand(str(spec)) != [str(spec)]:
         return False
     entry = registry().find(role, spec.name)
     return bool(entry.distribution or plugin_file(entry))
-
-
-def _in_python(spec: Spec) -> str:
-    def spelled(value: Any) -> str:
-        return repr(value) if is_plain(value) else getattr(value, "__name__", None) or reprlib.repr(value)
-
-    if _is_text(spec):
-        return repr(str(spec))
-    if not spec.params:
-        return spelled(spec.player)
-    params = (
-        f"{key}={spelled(value)}" if key.isidentifier() else f"**{{{key!r}: {spelled(value)}}}"
-        for key, value in spec.params.items()
-    )
-    return f"olframe.Spec({spelled(spec.player)}, {', '.join(params)})"

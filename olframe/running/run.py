@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from olframe.errors import InputError, whole
+from olframe.errors import InputError, several, whole
 from olframe.match import Match
 from olframe.players.registry import load_plugin
 from olframe.results.results import Results
 from olframe.running.archive import Archive
-from olframe.running.plan import Cell, Plan, listed
+from olframe.running.plan import Cell, Plan
 from olframe.running.reproduce import reproduce
 from olframe.running.schedule import Schedule
 from olframe.running.sources import Sources
@@ -46,7 +46,7 @@ class Run:
         isolate: bool = False,
         **settings: Any,
     ) -> None:
-        for plugin in listed(plugins):
+        for plugin in several(plugins):
             load_plugin(plugin)
         self.plan = Plan.of(learners, natures, **settings)
         self._jobs, self._scheduler = whole("jobs", jobs, least=1), scheduler

@@ -19,7 +19,7 @@ import attrs
 
 from olframe.players.hooks import PROJECT
 from olframe.players.registry import Entry, Role, registry
-from olframe.players.spec import Spec
+from olframe.players.spec import Spec, is_plain
 from olframe.running.live import Live, digest, locate
 
 ENGINE = Path(__file__).resolve().parents[1]
@@ -189,13 +189,6 @@ def plugin_file(entry: Entry) -> Path | None:
     """The plugin file that registered a player, if one did and it is still there."""
     file = Path(getattr(entry.plugin, "__file__", None) or "")
     return file if file in registry().files and file.is_file() else None
-
-
-def is_plain(value: Any) -> bool:
-    """Whether a spec's text says all there is to say about a value."""
-    if isinstance(value, tuple | list):
-        return all(map(is_plain, value))
-    return value is None or isinstance(value, str | int | float | os.PathLike)
 
 
 def named_files(spec: Spec) -> list[str]:

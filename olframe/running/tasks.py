@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 import olframe
 from olframe.errors import InputError, OlframeError, TooLarge, Unsupported
 from olframe.match import Match, Status
-from olframe.players.build import make_learner
 from olframe.playing import Fixture
 from olframe.running.plan import Cell, Plan
 
@@ -51,8 +50,7 @@ def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = (
         if task.stage == "match":
             return Outcome(fixture.play(plan.checkpoints))
         if task.stage == "learner":
-            told = fixture.game.replace(rounds=None) if plan.horizon == "hidden" else fixture.game
-            make_learner(learner, told, plan.seed, cell.repeat)
+            fixture.build_learner()
         return Outcome(Match(**header))
     except passing:
         raise

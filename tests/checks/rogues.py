@@ -26,6 +26,9 @@ class Plain:
 
 
 class Sound(Plain):
+    def study(self, items, payoff):
+        self.update(items, payoff)
+
     def bound(self):
         return None if self.game.rounds is None else 2.0 * self.game.rounds
 
@@ -174,6 +177,7 @@ LEARNERS = [
     ("state", "restored after 20 rounds", variant(Sound, "Amnesic", restore=lambda self, state: None)),
     ("state", "not an array", variant(Sound, "Listy", state=lambda self: {"lead": self.lead.tolist()})),
     ("state", "no restore", variant(Plain, "Half", state=Sound.state)),
+    ("study", "after studying 20 rounds", variant(Sound, "Idle", study=lambda *_: None)),
     ("update-many", "after a batch", variant(Sound, "Lazy", update_many=lambda *_: None)),
     (
         "update-many",

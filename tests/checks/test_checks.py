@@ -82,3 +82,23 @@ def test_an_object_is_refused():
 def test_the_decorator_makes_a_test_of_each_check(check, request):
     assert request.node.callspec.id == f"Weather-{check.keywords['only']}"
     check()
+
+
+def test_data_of_a_nature_is_not_taken_for_its_facts():
+    class Hoarder(rogues.Weather):
+        facts_after = 3.0
+
+    (verdict,) = run_checks(Hoarder, only=["facts"])
+    assert [outcome.status for outcome in verdict.outcomes] == ["passed"]
+
+
+def test_a_failure_of_an_inner_class_is_reproduced_in_python():
+    class Boaster:
+        def __init__(self, game, claim: float):
+            self.predict = olframe.make_learner("uniform", game).predict
+            self.update, self.bound = lambda items, payoff: None, lambda: claim
+
+    spec = olframe.Spec("lifted", base=olframe.Spec(Boaster, claim=1))
+    (verdict,) = run_checks(spec, only=["bound"], against=["planted:n=5,r=3,rounds=60"])
+    with pytest.raises(AssertionError, match="above the bound of 1 "):
+        eval(verdict.failures[0].reproduce, {"olframe": olframe, "Boaster": Boaster})
