@@ -22,9 +22,12 @@ def memory_limit() -> float:
     if not setting:
         return _physical_memory() / 2
     try:
-        return float(setting) * 1e9
+        gigabytes = float(setting)
     except ValueError:
-        raise InputError(f"{_SETTING} must be a number of gigabytes, not {setting!r}") from None
+        gigabytes = math.nan
+    if not gigabytes > 0:
+        raise InputError(f"{_SETTING} must be a positive number of gigabytes, not {setting!r}")
+    return gigabytes * 1e9
 
 
 def require_memory(size: float, what: str) -> None:

@@ -31,6 +31,13 @@ def test_a_refusal_gives_the_size_needed(monkeypatch):
         olframe.require_memory(10**1000, "this")
 
 
+@pytest.mark.parametrize("setting", ["lots", "nan", "0", "-1"])
+def test_a_memory_limit_must_be_a_positive_number(monkeypatch, setting):
+    monkeypatch.setenv("OLFRAME_MEMORY_GB", setting)
+    with pytest.raises(olframe.InputError, match="OLFRAME_MEMORY_GB must be a positive number"):
+        olframe.require_memory(1, "this")
+
+
 def test_a_missing_extra_is_named():
     with pytest.raises(olframe.InputError, match=r"olframe\[plot\]"):
         import_extra("no_such_module", "plot")
