@@ -52,6 +52,7 @@ def _anneal(
     state = np.uint64(seed)
     for temperature in temperatures:
         for item in range(n):
+            # One step of Knuth's congruential generator gives both the new label and the chance.
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             old = labels[item]
             new = (old + 1 + np.int64(state >> np.uint64(16)) % 65536 * (k - 1) // 65536) % k

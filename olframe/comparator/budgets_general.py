@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from olframe.comparator.bracket import grain
 from olframe.comparator.budgets_cuts import min_cut
 from olframe.protocols import Floats, Ints
 
@@ -28,7 +29,7 @@ class Search:
     def __init__(self, adjacency: Any, allowance: float, gains: Floats) -> None:
         self._adjacency, self._allowance, self._gains = adjacency, allowance, gains
         self._degrees = adjacency.sum(axis=1)
-        self._grain = _grain(gains)
+        self._grain = grain(gains)
         self.labeling = np.full(len(gains), int(gains.sum() > 0))
         self.upper = float(gains[gains > 0].sum())
         self.method = "each vertex's own best label"
@@ -157,10 +158,3 @@ class Search:
             self._prove(
                 self._gains @ x if solved else size * (1e-5 - found.mip_dual_bound), "branch and bound"
             )
-
-
-def _grain(gains: Floats) -> float:
-    """A number that divides every gain, such as 2 where payoffs are ±1; 0 if none is evident."""
-    if not gains.any() or (gains != np.rint(gains)).any():
-        return 0.0
-    return float(np.gcd.reduce(gains.astype(np.int64)))

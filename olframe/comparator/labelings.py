@@ -18,7 +18,8 @@ def best_labeling(n: int, totals: Totals, quick: bool) -> Best:
     k, r = totals.sums.shape[1], totals.queries.shape[1]
     if r == 1 or is_quick(m, k, quick):
         labels = _sorted(totals).sums.argmax(axis=1) if r == 1 else enumerate_labelings(m, totals)
-        return bracket(n, used, labels, _payoff(totals, labels), _payoff(totals, labels), EXACT)
+        payoff = _payoff(totals, labels)
+        return bracket(n, used, labels, payoff, payoff, EXACT)
 
     from olframe.comparator.annealing import anneal
 
@@ -37,8 +38,7 @@ def _payoff(totals: Totals, labels: Ints) -> float:
 
 def _sorted(totals: Totals) -> Totals:
     """Merge the queries that name the same items in another order."""
-    orders = Totals(np.argsort(totals.queries, axis=1), totals.sums)
-    distinct, which = np.unique(orders.queries, axis=0, return_inverse=True)
+    distinct, which = np.unique(np.argsort(totals.queries, axis=1), axis=0, return_inverse=True)
     sums = np.empty_like(totals.sums)
     for index, order in enumerate(distinct):
         rows = which.ravel() == index

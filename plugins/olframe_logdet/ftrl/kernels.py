@@ -134,6 +134,8 @@ def advance(work: Floats, vectors: Floats, stencil: Floats, gains: Floats, lift:
     """
     V, B, W, slopes, change = work[BASIS], work[ROTATED], work[GAINS], work[SLOPES], work[SCRATCH]
     y, pull, step = vectors[0], vectors[1], vectors[2]
+
+    # Find the pair of entries in which W has changed.
     n, first, second, changed = len(y), 0, 0, 0
     for i in range(n):
         count = 0
@@ -144,6 +146,7 @@ def advance(work: Floats, vectors: Floats, stencil: Floats, gains: Floats, lift:
     if changed > 2:
         return math.inf
     if changed:
+        # B += V·ΔW·Vᵀ, and change = Γ ∘ (V·ΔW·Vᵀ), which is what that does to X.
         delta = gains[first, second] - W[first, second]
         W[first, second] = W[second, first] = gains[first, second]
         for a in range(n):
@@ -155,6 +158,8 @@ def advance(work: Floats, vectors: Floats, stencil: Floats, gains: Floats, lift:
             for b in range(n):
                 B[a, b] += change[a, b]
                 change[a, b] *= slopes[a, b]
+
+        # The Newton step in y that cancels the change in diag X.
         _residual(work, change, work[SCRATCH + 1], pull)
         _apply(work[INVERSE], pull, step)
         lift *= delta * delta * (1 - work[SOLUTION, first, second] ** 2)
@@ -165,6 +170,8 @@ def advance(work: Floats, vectors: Floats, stencil: Floats, gains: Floats, lift:
             y[a] += step[a]
             for b in range(n):
                 B[a, b] -= change[a, b]
+
+    # Make B nearly diagonal again, and lay the stencil around its diagonal.
     _rotate_large(B, V)
     defect = _rotate_small(work, pull)
     _express(work, y)
@@ -225,6 +232,8 @@ def settle(
     first, second = work[SCRATCH], work[SCRATCH + 1]
     y, excess, step, image, back = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
     n = len(y)
+
+    # excess = diag X - 1, in the linear model.
     linearise(stencil, z, slopes, work[BENDS])
     for a in range(n):
         for b in range(n):
@@ -240,6 +249,8 @@ def settle(
             goal += 0.1 * worst * worst / (1 + worst * worst)  # the model is no better than this
         if not worst > goal:
             break
+
+        # The quasi-Newton step, and its image under the Hessian.
         _apply(inverse, excess, step)
         _in_basis(V, step, first, second)
         for a in range(n):
@@ -251,6 +262,8 @@ def settle(
             image[i] += damping * step[i]
             descent += step[i] * excess[i]
             curve += step[i] * image[i]
+
+        # Go to the minimum along the step.
         length = descent / curve
         for a in range(n):
             for b in range(n):
@@ -261,6 +274,8 @@ def settle(
             y[i] += length * step[i]
             excess[i] -= length * image[i]
             spread += image[i] * back[i]
+
+        # The BFGS update of the inverse Hessian, as a symmetric change of rank 2.
         for i in range(n):
             back[i] = (0.5 * (1 + spread / curve) * step[i] - back[i]) / curve
         for i in range(n):
