@@ -37,12 +37,12 @@ class SolverError(OlframeError):
     """A solver that failed or was inaccurate. The message names it."""
 
 
-def closest(name: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
-    """The choice most like ``name``, ignoring case, or None if none reaches ``likeness``, from 0 to 1."""
+def closest(name: str, choices: Iterable[str]) -> str | None:
+    """The choice most like ``name``, ignoring case, or None if none is much like it."""
     from rapidfuzz import fuzz, process
 
     found = process.extractOne(
-        name, list(choices), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=100 * likeness
+        name, list(choices), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=60
     )
     return found[0] if found else None
 

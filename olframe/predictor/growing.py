@@ -6,7 +6,7 @@ import numpy as np
 
 from olframe.games.game import Game
 from olframe.players.build import Blueprint
-from olframe.protocols import Batched, Facts, Floats, Growing, Ints, Items, Observing, Studying
+from olframe.protocols import Facts, Floats, Ints, Items, optional_method
 
 FIRST_CAPACITY = 16
 SPARE = 2
@@ -27,15 +27,15 @@ class GrowingLearner:
     def __init__(self, blueprint: Blueprint, game: Game, seed: int) -> None:
         self.blueprint, self.game, self.seed = blueprint, game, seed
         self._build(game)
-        self.grows = isinstance(self.learner, Growing)
+        self.grows = optional_method(self.learner, "grow") is not None
         self._lessons: list[tuple[Items, Floats, Facts, Facts]] = []
 
     def _build(self, game: Game) -> None:
         rng = self.blueprint.spec.rng("learner", self.seed)
         self.learner: Any = self.blueprint.build(game=game, rng=rng)
-        self.rng, self.observe = rng, self.learner.observe if isinstance(self.learner, Observing) else None
-        self.forecast = getattr(self.learner, "forecast", None) or self.learner.predict
-        self.study = self.learner.study if isinstance(self.learner, Studying) else None
+        self.rng, self.observe = rng, optional_method(self.learner, "observe")
+        self.forecast = optional_method(self.learner, "forecast") or self.learner.predict
+        self.study = optional_method(self.learner, "study")
 
     def make_room(self, names: int) -> None:
         while names + SPARE > self.game.n:
@@ -65,7 +65,7 @@ class GrowingLearner:
         self.learner.update(items, payoff)
 
     def teach_many(self, items: Ints, payoffs: Floats, facts: Facts) -> None:
-        if self.grows and isinstance(self.learner, Batched):
+        if self.grows and optional_method(self.learner, "update_many"):
             self.learner.update_many(items, payoffs, facts)
             return
         columns = {key: np.asarray(values).tolist() for key, values in facts.items()}

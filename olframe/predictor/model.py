@@ -23,7 +23,7 @@ from olframe.predictor.results import PAYOFFS, days_of, result_of
 from olframe.predictor.resuming import Overlap
 from olframe.predictor.roster import Name, Roster
 from olframe.predictor.saving import damaged, read_model, write_model
-from olframe.protocols import Bounded, Facts, Floats, Items, Scoring, Stateful, Uncertain
+from olframe.protocols import Facts, Floats, Items, optional_method
 
 GAMES = ("gambling", "max-cut")
 _PAYOFF_ROWS = tuple(PAYOFFS)
@@ -221,7 +221,7 @@ class Predictor:
     ) -> tuple[float, float, float]:
         """The probabilities of +1, a draw and -1."""
         win = self.probability(first, second, neutral=neutral, time=time)
-        draw_probability = getattr(self._core.learner, "draw_probability", None)
+        draw_probability = optional_method(self._core.learner, "draw_probability")
         draw = float(draw_probability(self._items(first, second))) if draw_probability else 0.0
         return win * (1 - draw), draw, (1 - win) * (1 - draw)
 
@@ -235,11 +235,11 @@ class Predictor:
         Regret is against the best fixed ranking or cut, and counts 2 for each extra wrong guess.
         """
         learner = self._core.learner
-        return learner.bound() if isinstance(learner, Bounded) and self._core.grows else None
+        return learner.bound() if optional_method(learner, "bound") and self._core.grows else None
 
     def _scores(self, neutral: bool, time: Any) -> Floats:
         learner = self._ask_at(neutral, time)
-        if not isinstance(learner, Scoring):
+        if not optional_method(learner, "scores"):
             raise Unsupported(f"the learner {self.learner} keeps no score for each item")
         return np.asarray(learner.scores())[: len(self._roster.names)]
 
@@ -248,7 +248,7 @@ class Predictor:
         scores, names, learner = self._scores(neutral, time), self._roster.names, self._core.learner
         doubts = (
             np.asarray(learner.uncertainties()).tolist()
-            if isinstance(learner, Uncertain)
+            if optional_method(learner, "uncertainties")
             else [None] * len(names)
         )
         ratings = map(Rating, names, scores.tolist(), doubts)
@@ -264,7 +264,7 @@ class Predictor:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, atomically."""
         learner = self._ask_at(False, None)
-        if not (isinstance(learner, Stateful) and self._core.grows):
+        if not all(optional_method(learner, name) for name in ("state", "restore", "grow")):
             raise Unsupported(f"the learner {self.learner} cannot be saved: it needs state, restore and grow")
         header = {
             "game": self.game,

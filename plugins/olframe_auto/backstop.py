@@ -58,7 +58,7 @@ class Backstop:
         self._resize(game)
         if self._named:
             self.base = self._build(game.rounds)
-            if not hasattr(self.base, "bound"):
+            if not olframe.optional_method(self.base, "bound"):
                 raise olframe.InputError(f"the guard's base must have a regret bound, and {base} has none")
         elif not self._may_sleep or self._side <= AWAKE_UP_TO:
             self.wake()
@@ -133,7 +133,7 @@ class Backstop:
         carried = self._shortfall if certificate is None else certificate
         if self._may_sleep and carried <= math.sqrt(self._rate * self.played):
             self._shortfall, self.base = carried, None
-        elif hasattr(self.base, "grow"):
+        elif olframe.optional_method(self.base, "grow"):
             try:
                 self._check_size()
                 self.base.grow(n)
@@ -210,7 +210,7 @@ class Backstop:
             return None
         if self.base is None:
             return self._shortfall
-        inner = self.base.certificate() if hasattr(self.base, "certificate") else None
+        inner = self.base.certificate() if olframe.optional_method(self.base, "certificate") else None
         inner = self.base.bound() if inner is None else inner
         return None if inner is None else min(self._shortfall, self._before + float(inner) - self._lead)
 
@@ -221,7 +221,7 @@ class Backstop:
 
     def state(self) -> olframe.State:
         awake = self.base is not None
-        if awake and not isinstance(self.base, olframe.Stateful):
+        if awake and not all(olframe.optional_method(self.base, name) for name in ("state", "restore")):
             raise olframe.Unsupported(f"the guard's base, {self._factory}, cannot be saved")
         accounts = (self.game.n, self.played, self._woke_at, awake, self._shortfall, self._before, self._lead)
         return {

@@ -11,7 +11,7 @@ import numpy as np
 import olframe
 from olframe_auto import saved
 from olframe_auto.backstop import Backstop
-from olframe_auto.moves import payoffs_of, query_of
+from olframe_auto.moves import payoffs_of
 from olframe_auto.stranger import uniform
 
 _FORWARDED = ("observe", "forecast", "draw_probability", "scores", "uncertainties")
@@ -30,15 +30,15 @@ class Guarded:
         self._played: list[float] = []
         self._anchor: list[float] = []  # the base's distribution, if it is awake
         for name in _FORWARDED:
-            if hasattr(proposer, name):
-                setattr(self, name, getattr(proposer, name))
+            if method := olframe.optional_method(proposer, name):
+                setattr(self, name, method)
         for name in ("grow", "state", "restore"):
-            if hasattr(proposer, name):
+            if olframe.optional_method(proposer, name):
                 setattr(self, name, getattr(self, f"_{name}"))
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
         game = self._backstop.game
-        query = query_of(items, game.n, game.r)
+        query = game.check_query(items)
         played, safe = self._proposer.predict(query), self._backstop.safe(query)
         self._anchor = [] if safe is None else safe.ravel().tolist()
         if played is None:
@@ -52,7 +52,7 @@ class Guarded:
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
         game = self._backstop.game
-        query, payoff = query_of(items, game.n, game.r), payoffs_of(payoff, game.shape)
+        query, payoff = game.check_query(items), payoffs_of(payoff, game.shape)
         if self._asked != query:
             self.predict(query)
         paid = payoff.ravel().tolist()
@@ -73,8 +73,8 @@ class Guarded:
         return self._accounts().certificate()
 
     def details(self) -> dict[str, str | float | bool]:
-        inner = self._proposer.details() if hasattr(self._proposer, "details") else {}
-        return joined(inner, self._accounts().details())
+        own = olframe.optional_method(self._proposer, "details")
+        return joined(own() if own else {}, self._accounts().details())
 
     def _grow(self, n: int) -> None:
         self._proposer.grow(n)

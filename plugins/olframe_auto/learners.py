@@ -75,6 +75,4 @@ class _Annotated:
     def __init__(self, learner: Any, stranger: Stranger) -> None:
         self.predict, self.update, self.forecast = learner.predict, learner.update, learner.forecast
         self.bound, self.mistake_bound = learner.bound, learner.mistake_bound
-        if hasattr(learner, "certificate"):
-            self.certificate = learner.certificate
         self.details = lambda: joined(stranger.details(), learner.details())

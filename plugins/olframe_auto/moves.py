@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from operator import index
 from typing import Any
 
 import numpy as np
@@ -10,22 +9,12 @@ import numpy as np
 import olframe
 
 
-def bad_query(items: Any, n: int, r: int = 2) -> olframe.InputError:
-    return olframe.InputError(f"a query is {r} distinct items from 0 to {n - 1}; got {items!r}")
+def bad_query(items: Any, n: int) -> olframe.InputError:
+    return olframe.InputError(f"a query is 2 distinct items from 0 to {n - 1}; got {items!r}")
 
 
 def bad_payoff(payoff: Any, shape: tuple[int, ...] = (2,)) -> olframe.InputError:
     return olframe.InputError(f"a payoff is an array of shape {shape} within [-1, 1]; got {payoff!r}")
-
-
-def query_of(items: Any, n: int, r: int) -> olframe.Items:
-    try:
-        query = tuple(map(index, items))
-    except TypeError:
-        query = ()
-    if not (len(query) == len(set(query)) == r and min(query) >= 0 and max(query) < n):
-        raise bad_query(items, n, r)
-    return query
 
 
 def payoffs_of(payoffs: Any, shape: tuple[int, ...]) -> olframe.Floats:

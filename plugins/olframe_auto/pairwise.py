@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 import olframe
 from olframe_auto import pairs, saved
-from olframe_auto.binding import bound
 from olframe_auto.moves import bad_payoff, bad_query, payoffs_of
 
 _ROWS_AT_ONCE = 1 << 16
@@ -46,8 +45,8 @@ class Pairwise:
     def _bind(self, kernels: ModuleType) -> None:
         memory = self._model, self._items, self._pairs, self._scratch
         self._kernels = kernels
-        self._look = bound(kernels.look, *memory, 0, 0, False, 0.0)
-        self._learn = bound(kernels.learn, *memory, 0.0, 0.0)
+        self._look = olframe.bind_kernel(kernels.look, *memory, 0, 0, False, 0.0)
+        self._learn = olframe.bind_kernel(kernels.learn, *memory, 0.0, 0.0)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_kernels": self._kernels.__name__, "_look": None, "_learn": None}

@@ -22,10 +22,10 @@ class Stranger:
         self._learner, self._shape = learner, game.shape
         self._faults, self._first_fault = 0, ""
         for name in _PASSED_ON:
-            if hasattr(learner, name):
-                setattr(self, name, getattr(learner, name))
+            if method := olframe.optional_method(learner, name):
+                setattr(self, name, method)
         for name in ("forecast", "observe"):
-            if hasattr(learner, name):
+            if olframe.optional_method(learner, name):
                 setattr(self, name, getattr(self, f"_{name}"))
 
     def predict(self, items: olframe.Items) -> olframe.Floats | None:
@@ -42,7 +42,8 @@ class Stranger:
         self._attempt("observe", facts)
 
     def details(self) -> dict[str, str | float | bool]:
-        own = (self._attempt("details", read=dict) if hasattr(self._learner, "details") else None) or {}
+        has_own = olframe.optional_method(self._learner, "details")
+        own = (has_own and self._attempt("details", read=dict)) or {}
         if self._faults:
             own["faults"] = self._faults
             own["note"] = (

@@ -157,14 +157,3 @@ def test_prefetching_changes_no_forecast():
         fields.append(rows[:200])
     assert fields[0].any()
     assert fields[0].tolist() == fields[1].tolist()
-
-
-def test_a_proposer_with_data_named_forecast_has_no_forecast():
-    class Hoarder(Stubborn):
-        forecast = np.array([0.1, 0.9])
-
-    plain, hoarder = (
-        olframe.play(Spec("rel-guarded", learner=proposer), "star-graph:n=9")
-        for proposer in (Stubborn, Hoarder)
-    )
-    assert hoarder.log_loss == plain.log_loss

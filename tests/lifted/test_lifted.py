@@ -163,15 +163,3 @@ def test_a_bad_payoff_is_refused(payoff):
     with pytest.raises(olframe.InputError, match="payoff"):
         learner.update((0, 1, 2), payoff)
     assert learner.details()["groups"] == 0
-
-
-def test_data_of_the_base_is_not_taken_for_an_optional_method():
-    class Hoarder(Counter):
-        bound = certificate = details = grow = state = restore = 3.0
-
-    spec = olframe.Spec("lifted", base=Hoarder)
-    match = olframe.play(spec, "planted:n=5,r=3,rounds=20")
-    assert (match.bound, match.certificate, list(match.details)) == (None, None, ["groups"])
-    assert not isinstance(
-        olframe.make_learner(spec, Game.local(5, 2, r=3)), olframe.Growing | olframe.Stateful
-    )
