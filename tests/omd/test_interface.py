@@ -183,7 +183,8 @@ def test_memory_follows_the_items_seen(game, seen, row_bytes):
     try:
         learner = omd(game)
         predictions(learner, [((item * spacing, (item + 1) * spacing), payoff) for item in range(seen - 1)])
-        _, peak = tracemalloc.get_traced_memory()
+        held, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert 0.5 * row_bytes * seen**2 < peak < 1.25 * row_bytes * seen**2
+    assert 0.5 * row_bytes * seen**2 < held < row_bytes * seen**2
+    assert peak < 2 * held  # from NumPy 2.5, an array that grows in place is traced at both sizes
