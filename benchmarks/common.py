@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+
+import olframe
 
 
 def data_directory(description: str | None) -> Path:
@@ -29,7 +30,7 @@ def fastest(run: Callable[[], object], repeats: int = 3) -> float:
 def matmul_rate(n: int = 2000) -> float:
     """Flops per second of a double-precision matrix product on one thread."""
     matrix = np.random.default_rng(0).standard_normal((n, n))
-    with threadpool_limits(1):
+    with olframe.one_blas_thread():
         return 2 * n**3 / fastest(lambda: matrix @ matrix)
 
 

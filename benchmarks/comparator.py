@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import olframe
 from benchmarks.common import data_directory, print_table
@@ -62,7 +61,7 @@ def sizes() -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     folder = data_directory(__doc__) / "maxcut"
-    with threadpool_limits(1):
+    with olframe.one_blas_thread():
         print_table(["Planted, T = 20n: time, width", "n = 100", "n = 1,000", "n = 10,000"], sizes())
         print_table(
             ["Instance", "Published cut", "Lower", "SDP", "Upper", "Above SDP", "Seconds"], published(folder)

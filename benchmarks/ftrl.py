@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import olframe
 from benchmarks.baseline import Model, Round, play, record, scs_seconds
@@ -117,8 +116,7 @@ def growth() -> Iterator[tuple[str, ...]]:
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Solution may be inaccurate")
-    olframe.make_learner("mmw", olframe.Game.max_cut(2))  # loads SciPy's BLAS, so that it is limited too
-    with threadpool_limits(1):
+    with olframe.one_blas_thread():
         print_table(
             ["Nature", "`logdet-ftrl`", "SCS", "Faster by", "Target", "On the max-cut model", "`mmw`'s time"],
             speed(),

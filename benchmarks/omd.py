@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import olframe
 from benchmarks.baseline import Round, play, record, scs_seconds
@@ -157,9 +156,7 @@ def matches(data: Path) -> Iterator[tuple[str, ...]]:
 
 if __name__ == "__main__":
     folder = data_directory(__doc__)
-    # This loads SciPy's BLAS, so that it is limited too.
-    olframe.make_learner("logdet-omd", olframe.Game.max_cut(2))
-    with threadpool_limits(1):
+    with olframe.one_blas_thread():
         print_table(["Game", "Calls", "`logdet-omd`", "SCS", "Faster by", "Target"], against_scs())
         print_table(["Game and flops", "A round", "Those flops", "Ratio", "Target"], against_the_machine())
         print_table(["Game", "Peak memory", "One matrix", "Ratio", "Target"], memory())

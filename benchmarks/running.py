@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from threadpoolctl import threadpool_limits
 
 import olframe
 from benchmarks.common import fastest, print_table
@@ -49,7 +48,7 @@ def verdict(*runs: object) -> str:
 
 
 def parallel(scratch: Path) -> Iterator[Row]:
-    with threadpool_limits(1):
+    with olframe.one_blas_thread():
         pace = fastest(lambda: olframe.play("logdet-omd", "planted:n=12,rounds=20000")) / 20000
     flags = f"--learners logdet-omd --natures planted:n=12,rounds={round(1 / pace)} --repeats 40"
     one, two = fastest(lambda: run(flags), 1), fastest(lambda: run(f"{flags} --jobs 2"), 1)

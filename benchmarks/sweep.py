@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 import olframe
 from benchmarks.common import fastest, print_table
@@ -83,9 +82,7 @@ def commands(folder: Path) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    import scipy.linalg  # noqa: F401  (so that its BLAS is limited too)
-
-    with threadpool_limits(1):
+    with olframe.one_blas_thread():
         print_table(["µs a round", *(f"`{game}`" for game in SIZES)], learners())
     with tempfile.TemporaryDirectory() as scratch:
         print_table(["Command", "T = 1,000", "10,000", "100,000"], commands(Path(scratch)))

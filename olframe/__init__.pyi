@@ -60,3 +60,4 @@ from .results.results import Results as Results
 from .running.experiment import run_experiment as run_experiment
 from .running.store import load_results as load_results
 from .running.tournament import tournament as tournament
+from .threads import one_blas_thread as one_blas_thread

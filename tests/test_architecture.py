@@ -17,7 +17,7 @@ PLUGINS = sorted(
 
 # A part of olframe imports only from the layers before its own.
 LAYERS = [
-    {"errors", "text", "files", "kernels", "protocols", "match", "defaults"},
+    {"errors", "text", "files", "kernels", "threads", "protocols", "match", "defaults"},
     {"memory"},
     {"comparator"},
     {"games"},

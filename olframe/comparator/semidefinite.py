@@ -15,6 +15,7 @@ import scipy.sparse
 
 from olframe.kernels import kernel
 from olframe.protocols import Floats, Ints
+from olframe.threads import one_blas_thread
 
 _LARGEST_RANK = 32
 _WORK = 4e9  # multiplications that the low-rank solver may spend
@@ -110,8 +111,9 @@ def relax(matrix: Any, width: int, quick: bool) -> Relaxation:
     if not scale:
         return Relaxation(0.0, np.ones((matrix.shape[0], 1)))
     matrix = matrix / scale
-    vectors = _low_rank_solution(matrix, width, quick)
-    return Relaxation(scale * _certify(matrix, vectors, width), vectors)
+    with one_blas_thread():
+        vectors = _low_rank_solution(matrix, width, quick)
+        return Relaxation(scale * _certify(matrix, vectors, width), vectors)
 
 
 def core(pairs: Ints, weights: Floats, size: int) -> tuple[Ints, Ints]:

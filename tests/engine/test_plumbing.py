@@ -66,3 +66,20 @@ def test_a_cached_kernel_notices_a_change_to_one_that_it_calls(tmp_path):
         program = [sys.executable, "-c", "from pair.outer import f; print(f())"]
         answers.append(subprocess.check_output(program, cwd=tmp_path, text=True).strip())
     assert answers == ["1", "22"]
+
+
+def test_one_blas_thread_gives_the_threads_back():
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import threadpool_info, threadpool_limits
+
+    def counts():
+        return {
+            pool["num_threads"]
+            for pool in threadpool_info()
+            if any(name in pool["filepath"] for name in ("numpy", "scipy"))
+        }
+
+    with threadpool_limits(2):
+        with olframe.one_blas_thread():
+            assert counts() == {1}
+        assert counts() == {2}

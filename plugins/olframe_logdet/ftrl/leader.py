@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 GROWTH = 1.2
 """The items held grow by this factor, since each growth starts the solver afresh."""
 
+_THREADED_SIZE = 56  # BLAS gives smaller matrices one thread anyway
 _LIMIT = 1 + 1e-9  # a reduction's sums may round past 1
 
 
@@ -75,7 +76,8 @@ class Leader:
             feasible = self._solver.feasible
             zero, top = self._regulariser.value(np.array([0.0, feasible.trace])).tolist()
             floor = top + (feasible.side - 1) * zero
-            best = feasible.weight * (self._solver.ceiling(self._gains) - floor) / self._eta
+            with olframe.one_blas_thread():
+                best = feasible.weight * (self._solver.ceiling(self._gains) - floor) / self._eta
             certificate = min(best - self._earned, 2.0 * self._played)
             bound = self._steps.bound(self._played)
             if not certificate <= bound:
@@ -130,13 +132,18 @@ class Leader:
 
     def _start(self, held: int) -> Solver:
         try:
-            return self._method.start(held)
+            with olframe.one_blas_thread():
+                return self._method.start(held)
         except olframe.SolverError as error:
             raise self._failure(str(error)) from error
 
     def _solve(self) -> Floats:
         try:
-            self._solution = self._solver.solve(self._gains)
+            if len(self._gains) < _THREADED_SIZE:
+                self._solution = self._solver.solve(self._gains)
+            else:
+                with olframe.one_blas_thread():
+                    self._solution = self._solver.solve(self._gains)
         except olframe.SolverError as error:
             raise self._failure(str(error)) from error
         return self._solution
