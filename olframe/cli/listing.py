@@ -59,7 +59,7 @@ def write_csv(columns: Sequence[Column], path: Path | None) -> None:
     writer.writerows(zip(*cells, strict=True))
     content = text.getvalue()
     if path is None:
-        sys.stdout.write(content)
+        sys.stdout.buffer.write(content.encode())  # UTF-8 whatever the locale, so that no name is lost
         return
     with atomic_write(path) as file:  # spreadsheets need the byte-order mark to read accents
         file.write(content.encode("utf-8" if content.isascii() else "utf-8-sig"))

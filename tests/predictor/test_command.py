@@ -1,5 +1,8 @@
 import csv
 import io
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -183,3 +186,10 @@ def test_pairs_are_read_by_the_historys_headings(predict, cli, tmp_path):
     assert cli("predict", "--model", "m", *ask, "--csv")[1] == out
     status, _, err = cli("predict", "--model", "m", *ask, "--neutral", "nuetral")
     assert (status, "did you mean 'neutral'" in err) == (2, True)
+
+
+def test_piped_csv_keeps_accents_whatever_the_locale(tmp_path):
+    (tmp_path / "results.csv").write_text("Zoë,Bo,1\nBo,Zoë,-1\n", encoding="utf-8")
+    command = [sys.executable, "-m", "olframe", "predict", "results.csv", "--game", "gambling", "--csv"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "1,Zoë," in printed.decode("utf-8")
