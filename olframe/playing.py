@@ -119,7 +119,7 @@ class Fixture:
 
     def _check_fit(self, own: object) -> None:
         """Refuse a learner object that was built for another game, where its bound would mean nothing."""
-        if isinstance(own, Game) and _contest(own) != _contest(self.game):
+        if isinstance(own, Game) and own.rules.contest(own) != self.game.rules.contest(self.game):
             learner, nature = self._names
             raise InputError(f"learner {learner} was built for {own}, but Nature {nature} plays {self.game}")
 
@@ -130,12 +130,6 @@ class Fixture:
         if not isinstance(value, int | float | np.number) or not math.isfinite(value):
             raise IllegalMove(f"learner {self._names[0]} gave the {name} {value!r}, which is not a number")
         return float(value)
-
-
-def _contest(game: Game) -> tuple[object, ...]:
-    """What a game is, whatever its size. Two clusters are a cut, and bits are labels on a path."""
-    kind = {"max-cut": "clusters", "bits": "node-labels"}.get(game.kind, game.kind)
-    return kind, game.r, None if kind == "gambling" else game.k
 
 
 def _stops(rounds: int, checkpoints: int) -> list[int]:

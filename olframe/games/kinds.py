@@ -42,6 +42,9 @@ class Clusters(Rules):
 
     kind = "clusters"
 
+    def contest(self, game: Game) -> tuple[object, ...]:
+        return Clusters.kind, game.r, game.k  # a cut is two clusters
+
     def outcomes(self, game: Game, labels: Ints) -> Floats:
         return _two_outcomes(1.0 * (labels[:, 0] == labels[:, 1]))
 
@@ -62,6 +65,9 @@ class Gambling(Rules):
 
     kind = "gambling"
 
+    def contest(self, game: Game) -> tuple[object, ...]:
+        return self.kind, game.r  # k is the size
+
     def outcomes(self, game: Game, labels: Ints) -> Floats:
         return _two_outcomes((1 + np.sign(labels[:, 0] - labels[:, 1])) / 2)
 
@@ -76,6 +82,9 @@ class NodeLabels(Rules):
 
     kind = "node-labels"
     asks_once = True
+
+    def contest(self, game: Game) -> tuple[object, ...]:
+        return NodeLabels.kind, game.r, game.k  # bits are labels on a path
 
     def outcomes(self, game: Game, labels: Ints) -> Floats:
         return _two_outcomes(1.0 * (labels[:, 0] == 0))

@@ -26,6 +26,10 @@ class Rules(abc.ABC):
         """The shape of a prediction and of a payoff."""
         return (2,)
 
+    def contest(self, game: Game) -> tuple[object, ...]:
+        """What the game is, whatever its size. A learner object plays only the contest it was built for."""
+        return self.kind, game.r, game.k
+
     @abc.abstractmethod
     def outcomes(self, game: Game, labels: Ints) -> Floats:
         """The distribution over outcomes that each row of ``r`` labels picks."""
