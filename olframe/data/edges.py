@@ -11,7 +11,7 @@ import polars as pl
 
 from olframe.data import figures
 from olframe.data.delimited import TextTable
-from olframe.data.names import cleaned, read_names, refuse_nameless
+from olframe.data.names import cleaned, read_named_pairs, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.results_table import Columns
 from olframe.data.table import Cells, Codes, ColumnName, Table, factorize
@@ -64,9 +64,7 @@ def read_edges(source: Any, items: Sequence[ColumnName] | None, weight: ColumnNa
         ends = [table.find(column) for column in columns.items] or _end_columns(table)
         weighed, notes = _weight_columns(table, ends, weight)
         cells = table.read(ends, weight=weighed)
-    names, codes, nameless = read_names(cells["names"])
-    kept = ~(nameless[:, 0] & nameless[:, 1])
-    refuse_nameless(cells["names"], nameless & kept[:, None])
+    names, codes, kept = read_named_pairs(cells["names"])
     weights = _weights(cells["weight"])[kept] if weighed else None
     codes = codes if kept.all() else codes[kept]
     if not table.header and len(codes) > 1 and _is_sizes(names, codes):

@@ -24,6 +24,14 @@ def read_names(cells: Cells) -> tuple[pl.Series, Codes, Mask]:
     return names, codes, (names == "").to_numpy()[codes]
 
 
+def read_named_pairs(cells: Cells) -> tuple[pl.Series, Codes, Mask]:
+    """:func:`read_names` of two columns, and which rows are not blank. A row with one name is refused."""
+    names, codes, nameless = read_names(cells)
+    kept = ~(nameless[:, 0] & nameless[:, 1])
+    refuse_nameless(cells, nameless & kept[:, None])
+    return names, codes, kept
+
+
 def cleaned(texts: pl.Series) -> pl.Series:
     """:func:`clean_name` of each of the texts, which have no surrounding spaces."""
     untidy = texts.str.contains(r"[^\x00-\x7f]|  ").arg_true()

@@ -5,7 +5,7 @@ from typing import Any
 
 from olframe.data import fields, figures
 from olframe.data.history import Pairs
-from olframe.data.names import in_order_of_appearance, read_names, refuse_nameless
+from olframe.data.names import in_order_of_appearance, read_named_pairs
 from olframe.data.opening import open_table
 from olframe.data.results_table import HEADINGS, Columns
 from olframe.data.table import ColumnName, Table
@@ -32,9 +32,7 @@ def read_pairs(
     with open_table(source, columns.items or headings["items"], known) as table:
         located = _locate(table, columns, headings, borrowed)
         cells = table.read(located.pop("items"), **located)
-    names, codes, nameless = read_names(cells["names"])
-    kept = ~(nameless[:, 0] & nameless[:, 1])
-    refuse_nameless(cells["names"], nameless & kept[:, None])
+    names, codes, kept = read_named_pairs(cells["names"])
     times = flags = None
     if "time" in cells:
         dated = kept & ~figures.missing(cells["time"])[cells["time"].codes[:, 0]]
