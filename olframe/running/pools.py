@@ -13,7 +13,6 @@ from olframe.running.process import Dismissed, Worker
 from olframe.running.schedule import Schedule
 from olframe.running.shipment import Shipment
 from olframe.running.tasks import Outcome, Silence, Task, perform
-from olframe.threads import one_blas_thread
 
 Deliver: TypeAlias = Callable[[Task, Outcome | Silence], None]
 """Takes a task's outcome, or the reason why there is none. It is never called twice at once."""
@@ -24,11 +23,14 @@ Pool: TypeAlias = Callable[[Schedule, float | None, Deliver], None]
 
 @contextmanager
 def this_process(plan: Plan) -> Iterator[Pool]:
+    import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which the limit below must reach)
+    from threadpoolctl import threadpool_limits
+
     def play(schedule: Schedule, timeout: float | None, deliver: Deliver) -> None:
         while task := schedule.take():
             deliver(task, perform(plan, task, passing=(KeyboardInterrupt,)))
 
-    with one_blas_thread():
+    with threadpool_limits(1):
         yield play
 
 
