@@ -16,7 +16,7 @@ import polars as pl
 from river import reco
 
 import olframe
-from benchmarks.common import print_table
+from benchmarks.common import print_table, random_pairs
 from benchmarks.signs import BITCOIN, Stream, streams
 
 NATURES = {"random": 1.5, "planted": 0.25, "lure": 1.5, "adaptive-max-cut": 1.5}
@@ -83,8 +83,8 @@ def speeds(name: str, stream: Stream, repeats: int) -> list[str]:
 def made_up(game: str, n: int, rows: int) -> pl.DataFrame:
     """Uniform pairs, answered by hidden sides or strengths with 10% noise."""
     rng = np.random.default_rng(0)
-    hidden, first = rng.standard_normal(n), rng.integers(n, size=rows)
-    second = (first + rng.integers(1, n, size=rows)) % n
+    hidden = rng.standard_normal(n)
+    first, second = random_pairs(rng, n, rows)
     lean = hidden[first] * hidden[second] if game == "max-cut" else hidden[first] - hidden[second]
     signs = np.where((lean > 0) == (rng.random(rows) > 0.1), 1, -1)
     return pl.DataFrame({"first": first, "second": second, "outcome": signs})

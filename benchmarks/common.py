@@ -1,9 +1,12 @@
-"""What the benchmarks share: timing, the machine's matrix-multiply rate, and a Markdown table."""
+"""What the benchmarks share: timing, random pairs, the matrix-multiply rate, and a Markdown table."""
 
 import argparse
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +28,18 @@ def fastest(run: Callable[[], object], repeats: int = 3) -> float:
         run()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def python_seconds(*argv: str | Path, repeats: int, **options: Any) -> float:
+    """The least seconds that Python takes on these arguments. ``options`` go to ``subprocess.run``."""
+    command = [sys.executable, *argv]
+    return fastest(lambda: subprocess.run(command, check=True, capture_output=True, **options), repeats)
+
+
+def random_pairs(rng: np.random.Generator, n: int, rows: int) -> tuple[olframe.Ints, olframe.Ints]:
+    """The two sides of uniform pairs of distinct items."""
+    first = rng.integers(n, size=rows)
+    return first, (first + rng.integers(1, n, size=rows)) % n
 
 
 def matmul_rate(n: int = 2000) -> float:

@@ -1,15 +1,13 @@
 """The referee's own cost, start-up times, and the strength of the adaptive Nature."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 
 import numpy as np
 
 import olframe
-from benchmarks.common import fastest, print_table
+from benchmarks.common import fastest, print_table, python_seconds
 
 ROUNDS = 200_000
 
@@ -35,10 +33,7 @@ class Idle:
 
 
 def command(*argv: str, repeats: int = 5, **environment: str) -> str:
-    def run() -> None:
-        subprocess.run([sys.executable, *argv], check=True, capture_output=True, env=os.environ | environment)
-
-    return f"{fastest(run, repeats):.2f} s"
+    return f"{python_seconds(*argv, repeats=repeats, env=os.environ | environment):.2f} s"
 
 
 def figures() -> Iterator[tuple[str, str]]:

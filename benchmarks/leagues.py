@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.common import random_pairs
 from olframe import Floats, Ints
 
 
@@ -115,11 +116,10 @@ def arena(rng: np.random.Generator) -> Results:
     return fixtures.results(dated=False)
 
 
-def _random_pairs(
+def _fixed_skills(
     rng: np.random.Generator, n: int, rows: int, spread: float, rivalry: float = 0.0
 ) -> Results:
-    fixtures, first = Fixtures(rng), rng.integers(n, size=rows)
-    pairs = np.c_[first, (first + rng.integers(1, n, size=rows)) % n]
+    fixtures, pairs = Fixtures(rng), np.column_stack(random_pairs(rng, n, rows))
     styles = rng.normal(size=n) + 1j * rng.normal(size=n)
     edge = rivalry * (styles[pairs[:, 0]] * styles[pairs[:, 1]].conj()).imag
     fixtures.play(pairs, rng.normal(0, spread, n), 0, edge)
@@ -127,20 +127,20 @@ def _random_pairs(
 
 
 def office(rng: np.random.Generator) -> Results:
-    return _random_pairs(rng, n=12, rows=400, spread=1.0)
+    return _fixed_skills(rng, n=12, rows=400, spread=1.0)
 
 
 def sparse(rng: np.random.Generator) -> Results:
-    return _random_pairs(rng, n=2000, rows=12_000, spread=1.2)
+    return _fixed_skills(rng, n=2000, rows=12_000, spread=1.2)
 
 
 def lopsided(rng: np.random.Generator) -> Results:
-    return _random_pairs(rng, n=200, rows=8000, spread=5.0)
+    return _fixed_skills(rng, n=200, rows=8000, spread=5.0)
 
 
 def styles(rng: np.random.Generator) -> Results:
     """Some styles beat others, as in rock, paper, scissors."""
-    return _random_pairs(rng, n=40, rows=8000, spread=0.7, rivalry=0.4)
+    return _fixed_skills(rng, n=40, rows=8000, spread=0.7, rivalry=0.4)
 
 
 LEAGUES: dict[str, Callable[[np.random.Generator], Results]] = {

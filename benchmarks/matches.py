@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 import olframe
-from benchmarks.common import data_directory, print_table
+from benchmarks.common import data_directory, print_table, random_pairs
 from benchmarks.leagues import LEAGUES, Results
 from benchmarks.raters import peers, rows
 
@@ -149,8 +149,8 @@ def simulations() -> Iterator[tuple[str, ...]]:
 def speeds() -> Iterator[tuple[str, ...]]:
     rng = np.random.default_rng(0)
     for count in (20_000, 200_000, 2_000_000):
-        n, first = count // 10, rng.integers(count // 10, size=count)
-        second, signs = (first + rng.integers(1, n, size=count)) % n, rng.choice([-1, 1], count)
+        n = count // 10
+        (first, second), signs = random_pairs(rng, n, count), rng.choice([-1, 1], count)
         frame, model = pl.DataFrame({"a": first, "b": second, "sign": signs}), olframe.Predictor("gambling")
         start = time.perf_counter()
         model.learn_many(frame)

@@ -114,15 +114,8 @@ def bitcoin_alpha(data: Path) -> Any:
 
 
 def answers(data: Path) -> Iterator[tuple[str, ...]]:
-    nature = bitcoin_alpha(data)
-    learner, leans = olframe.make_learner("logdet-omd", nature.game), []
-    for _ in range(nature.game.rounds):
-        items = nature.present()
-        prediction = learner.predict(items)
-        payoff = nature.reveal(items, prediction)
-        learner.update(items, payoff)
-        leans.append((prediction[0] - prediction[1]) * (payoff[0] - payoff[1]))
-    yield "Bitcoin Alpha: errors of the likelier outcome", f"{np.mean(1 - np.sign(leans)) / 2:.1%}", "11.5%"
+    errors = olframe.play("logdet-omd", bitcoin_alpha(data), checkpoints=1).details["likelier_error_rate"]
+    yield "Bitcoin Alpha: errors of the likelier outcome", f"{errors:.1%}", "11.5%"
     match: Any = olframe.play("lifted", olframe.replay(data / "cnf/uf20-01.cnf", "sat"))
     satisfied = (match.best.lower + match.rounds) / 2
     yield "uf20-01: clauses that the best labeling satisfies", f"{satisfied:.0f}", "91"

@@ -18,20 +18,14 @@ import numpy as np
 import polars as pl
 
 import olframe
-from benchmarks.common import print_table
-
-
-def random_pairs(rows: int, n: int) -> tuple[olframe.Ints, olframe.Ints]:
-    rng = np.random.default_rng(rows)
-    first = rng.integers(n, size=rows)
-    return first, (first + rng.integers(1, n, size=rows)) % n
+from benchmarks.common import print_table, random_pairs
 
 
 def write_matches(path: Path, rows: int) -> None:
     """Ten rows for each named item, with dates and scores, out of time order."""
     rng = np.random.default_rng(0)
     names = "player " + pl.int_range(rows // 10, eager=True).cast(pl.String)
-    home, away = map(names.gather, random_pairs(rows, len(names)))
+    home, away = map(names.gather, random_pairs(np.random.default_rng(rows), len(names), rows))
     dates = pl.Series(rng.integers(20_000, size=rows, dtype=np.int32)).cast(pl.Date)
     scores = {side: rng.integers(5, size=rows, dtype=np.int8) for side in ("hs", "as")}
     pl.DataFrame({"date": dates, "home": home, "away": away, **scores}).write_csv(path)
@@ -56,7 +50,8 @@ def polars_matches(path: Path) -> object:
 def write_edges(path: Path, edges: int) -> None:
     """Five edges for each vertex, and a file of labels beside them."""
     vertices = np.arange(edges // 5)
-    tables = {path: random_pairs(edges, len(vertices)), path.with_suffix(".labels"): (vertices, vertices % 3)}
+    ends = random_pairs(np.random.default_rng(edges), len(vertices), edges)
+    tables = {path: ends, path.with_suffix(".labels"): (vertices, vertices % 3)}
     for file, (left, right) in tables.items():
         pl.DataFrame({"left": left, "right": right}).write_csv(file, separator=" ", include_header=False)
 

@@ -1,13 +1,11 @@
 """Showing stored results, from 100 to 10,000 matches, beside the time that it takes just to load them."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import olframe
-from benchmarks.common import fastest, print_table
+from benchmarks.common import fastest, print_table, python_seconds
 
 LEARNERS = ["uniform", "per-query", "logdet-omd:eta={0.05,0.1,0.2}"]
 # Many repeats make long sums; many Natures make many charts.
@@ -19,14 +17,10 @@ EXPERIMENTS = [
 ]
 
 
-def python(*arguments: str | Path) -> float:
-    return fastest(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 2)
-
-
 def measure(natures: str, repeats: int, out: Path) -> list[str]:
     results = olframe.tournament(LEARNERS, natures, repeats=repeats, out=out, jobs=2)
-    report = python("-m", "olframe", "report", out)
-    loading = python("-c", "import olframe, sys; olframe.load_results(sys.argv[1])", out)
+    report = python_seconds("-m", "olframe", "report", out, repeats=2)
+    loading = python_seconds("-c", "import olframe, sys; olframe.load_results(sys.argv[1])", out, repeats=2)
     others = [fastest(show, 2) for show in (results.__str__, results.to_csv, results.to_latex)]
     return [
         f"{len(results):,}",

@@ -1,7 +1,5 @@
 """Every learner on every game that it plays, and every command, at three sizes, each ten times the last."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,7 +9,7 @@ import numpy as np
 import polars as pl
 
 import olframe
-from benchmarks.common import fastest, print_table
+from benchmarks.common import print_table, python_seconds, random_pairs
 from olframe.players.registry import registry
 
 SECONDS = 2.0
@@ -61,14 +59,12 @@ def learners() -> Iterator[list[str]]:
 def commands(folder: Path) -> Iterator[list[str]]:
     sizes, rng = (10**3, 10**4, 10**5), np.random.default_rng(1)
     for rows in sizes:
-        first, step = rng.integers(rows // 20, size=rows), rng.integers(1, rows // 20, size=rows)
-        second = (first + step) % (rows // 20)
+        first, second = random_pairs(rng, rows // 20, rows)
         wins = first - second + rng.normal(0, rows / 60, rows) > 0
         pl.DataFrame({"a": first, "b": second, "outcome": 2 * wins - 1}).write_csv(folder / f"{rows}.csv")
 
     def seconds(command: str) -> float:
-        argv = [sys.executable, "-m", "olframe", *command.split()]
-        return fastest(lambda: subprocess.run(argv, cwd=folder, check=True, capture_output=True), repeats=1)
+        return python_seconds("-m", "olframe", *command.split(), repeats=1, cwd=folder)
 
     for command in (
         "tournament --learners logdet-omd --natures planted:n=100,rounds={}",

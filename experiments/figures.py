@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import cast
 
 import attrs
 import matplotlib.pyplot as plt
@@ -23,11 +24,11 @@ Figure = Callable[[Match], float]
 
 def lower(match: Match) -> float:
     """The regret against the best labeling found. The true regret is at least this."""
-    return match.to_record()["regret"]["lower"]
+    return cast(olframe.Bracket, match.regret).lower
 
 
 def upper(match: Match) -> float:
-    return match.to_record()["regret"]["upper"]
+    return cast(olframe.Bracket, match.regret).upper
 
 
 def field(name: str) -> Figure:
