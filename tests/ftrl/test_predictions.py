@@ -131,3 +131,18 @@ def test_gambling_learns_the_ranking_of_a_handful_of_teams(learner):
 def test_splitting_crosses_a_plateau_on_which_acceleration_sticks():
     _, game, rounds = transcript("mmw:eta=20", "adaptive-max-cut:game=clusters,n=8,k=3,rounds=8")
     assert np.abs(predictions("mmw:eta=20,tolerance=1e-5", game, rounds) - played(rounds)).max() <= 1e-3
+
+
+@pytest.mark.parametrize("nature", ["planted", "random", "lure"])
+@pytest.mark.parametrize("game", ["gambling,n=2", "gambling,n=3", "local,k=2,n=2", "local,k=3,n=3"])
+def test_mmw_plays_the_smallest_games_at_its_largest_step(nature, game):
+    for repeat in range(3):
+        match = olframe.play("mmw:eta=100", f"{nature}:game={game},rounds=150", repeat=repeat)
+        assert match.regret.upper <= match.certificate
+
+
+def test_mmw_at_its_largest_step_follows_the_leader_and_forgets_what_cancels():
+    learner, win = olframe.make_learner("mmw:eta=100", Game.gambling(2)), np.array([1.0, -1.0])
+    for payoff, expected in ((win, [1, 0]), (-win, [0.5, 0.5]), (-win, [0, 1]), (win, [0.5, 0.5])):
+        learner.update((0, 1), payoff)
+        assert learner.predict((0, 1)) == pytest.approx(expected, abs=1e-3)

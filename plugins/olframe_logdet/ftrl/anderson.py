@@ -14,6 +14,13 @@ from olframe_logdet.ftrl.stencil import fast_kernel
 
 RIDGE = 1e-5
 
+PLATEAU = 3e-3
+"""Steps that change the residual by less than this share of its squared length count for little.
+
+After a large change in W the residual stays constant over a long stretch. Plain steps cross it, but an
+extrapolation from differences that are nearly 0 leaps millions of steps in any direction.
+"""
+
 Singles = NDArray[np.float32]
 
 
@@ -46,8 +53,8 @@ def _dot(left: Singles, right: Singles) -> float:
 
 
 @fast_kernel
-def _least_squares(gram: Floats, weights: Floats) -> None:
-    """Solve the normal equations in place, by Cholesky's method, with a little ridge."""
+def _least_squares(gram: Floats, weights: Floats, floor: float) -> None:
+    """Solve the normal equations in place, by Cholesky's method, with a ridge of at least ``floor``."""
     used = len(weights)
     factor = np.empty((used, used))
     for a in range(used):
@@ -58,7 +65,7 @@ def _least_squares(gram: Floats, weights: Floats) -> None:
             if b < a:
                 factor[a, b] = total / factor[b, b]
             else:
-                factor[a, a] = math.sqrt(max(total, 0.0) + RIDGE * gram[a, a] + 1e-30)
+                factor[a, a] = math.sqrt(max(total, 0.0) + RIDGE * gram[a, a] + floor)
         for c in range(a):
             weights[a] -= factor[a, c] * weights[c]
         weights[a] /= factor[a, a]
@@ -88,7 +95,7 @@ def _extrapolate(history: Singles, gram: Floats, used: int, residual: Singles, m
     weights = np.empty(used)
     for slot in range(used):
         weights[slot] = _dot(history[0, slot], residual)
-    _least_squares(gram, weights)
+    _least_squares(gram, weights, PLATEAU * _dot(residual, residual) + 1e-30)
     for e in range(len(move)):
         move[e] = residual[e]
     for slot in range(used):
