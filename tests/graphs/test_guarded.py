@@ -155,5 +155,5 @@ def test_prefetching_changes_no_forecast():
         for vertex, label in enumerate(labels.tolist()):
             field.spread(*edges, rows, *schedule, vertex, label)
         fields.append(rows[:200])
-    assert fields[0].any()
+    assert fields[0]["pull"].any()
     assert fields[0].tolist() == fields[1].tolist()

@@ -1,4 +1,4 @@
-"""Keep a large graph's scattered rows from stalling the processor."""
+"""Lay out a large graph's rows, and fetch them early, so that they do not stall the processor."""
 
 from __future__ import annotations
 
@@ -9,20 +9,25 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Singles = NDArray[np.float32]
 Indices = NDArray[np.int32]
+Records = NDArray[Any]
 
 LINE = 16
 """The single-precision numbers in a cache line."""
 
 
-def aligned_zeros(rows: int, columns: int) -> Singles:
+def record(**fields: DTypeLike) -> np.dtype[np.void]:
+    """A row with named fields. A field is a NumPy type, or a pair of a type and a shape."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def aligned_zeros(rows: int, row: DTypeLike) -> NDArray[Any]:
     """A table that starts on a cache line, so that a row touches no more lines than it fills."""
-    flat = np.zeros(rows * columns + LINE, dtype=np.float32)
-    start = -(flat.ctypes.data // flat.itemsize) % LINE
-    return flat[start : start + rows * columns].reshape(rows, columns)
+    flat = np.zeros(rows * np.dtype(row).itemsize // 4 + LINE, dtype=np.float32)
+    return np.ndarray(rows, row, flat, offset=-flat.ctypes.data % (4 * LINE))
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:

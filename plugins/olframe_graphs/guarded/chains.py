@@ -17,7 +17,6 @@ import olframe
 _FOLD_EVERY = 8
 """A round can cost a chain a factor of θ₀² ≈ 0.4/n², so this many stay far above underflow."""
 _NEGLIGIBLE_LOG = -340.0
-_LOG_WEIGHT, _SCALE, _RECENT, _MINUS, _PLUS = range(5)
 
 
 class Chains:
@@ -37,13 +36,14 @@ class Chains:
         # ρ^d = powers[d % G]·powers[G + d // G]: 2n numbers, where a row for every d would take n^1.5.
         self._powers = (1 - 2 * self._flips) ** np.append(np.arange(count), count * np.arange(count))[:, None]
         self._powers[np.abs(self._powers) < 1e-30] = 0
-        self._posterior = np.zeros((5, count))
-        self._posterior[[_SCALE, _RECENT]] = 1
+        self._logs, self._scale, self._recent = np.zeros(count), np.ones(count), np.ones(count)
+        self._spare = np.empty((2, count))
         self._tree = np.zeros(2 << (n - 1).bit_length(), dtype=np.int8)
 
     def step(self, vertex: int, label: int) -> tuple[float, float]:
         """The probabilities of -1 and +1 at a vertex. Then, unless ``label`` is 0, learn it."""
-        return _step(self._places, self._tree, self._powers, self._posterior, vertex, label)
+        posterior = self._logs, self._scale, self._recent
+        return _step(self._places, self._tree, self._powers, *posterior, self._spare, vertex, label)
 
     def excess(self, cut_edges: int) -> float:
         """Bound -½log₂P(y) - d(y, f) over every y, and every f that cuts at most so many edges.
@@ -107,7 +107,10 @@ def _step(
     places: NDArray[np.int32],
     tree: NDArray[np.int8],
     powers: olframe.Floats,
-    posterior: olframe.Floats,
+    logs: olframe.Floats,
+    scale: olframe.Floats,
+    recent: olframe.Floats,
+    spare: olframe.Floats,
     vertex: int,
     label: int,
 ) -> tuple[float, float]:
@@ -117,12 +120,7 @@ def _step(
     right, e = _nearest(tree, leaf, np.int64(1))
     d_low, d_high = powers[d % count], powers[count + d // count]
     e_low, e_high = powers[e % count], powers[count + e // count]
-    scale, recent, if_minus, if_plus = (
-        posterior[_SCALE],
-        posterior[_RECENT],
-        posterior[_MINUS],
-        posterior[_PLUS],
-    )
+    if_minus, if_plus = spare[0], spare[1]
     for j in range(count):
         a, b = left * d_low[j] * d_high[j], right * e_low[j] * e_high[j]
         share = recent[j] / (2 * (1 + a * b))
@@ -141,7 +139,7 @@ def _step(
             tree[leaf] = 1
         tree[0] = (tree[0] + 1) % _FOLD_EVERY  # the heap leaves this entry free
         if tree[0] == 0:
-            logs, top = posterior[_LOG_WEIGHT], -np.inf
+            top = -np.inf
             for j in range(count):
                 logs[j] += math.log(recent[j])
                 top = max(top, logs[j])

@@ -23,7 +23,7 @@ def embed(starts: olframe.Ints, heads: Indices, weights: Singles, degrees: olfra
     """
     scale = ((degrees + 0.1 * degrees.mean()) ** -0.5).astype(np.float32)
     walk = weights * np.repeat(scale, np.diff(starts)) * scale[heads]
-    points, spare = (aligned_zeros(len(degrees), DIMENSION) for _ in range(2))
+    points, spare = (aligned_zeros(len(degrees), (np.float32, DIMENSION)) for _ in range(2))
     np.random.default_rng(0).standard_normal(dtype=np.float32, out=points)
     for _ in range(_SWEEPS):
         _smooth(starts, heads, walk, points, spare)

@@ -11,7 +11,7 @@ from __future__ import annotations
 import numpy as np
 
 import olframe
-from olframe_graphs.guarded.cache import Indices, Singles, aligned_zeros, prefetch
+from olframe_graphs.guarded.cache import Indices, Records, Singles, aligned_zeros, prefetch, record
 
 _LEAK = 0.007
 _EDGES_PER_ROUND = 120
@@ -26,36 +26,52 @@ _QUEUED = -1e30
 _CACHED_ROWS = 2**14
 _MOST_PREFETCHED = 32
 
-# A vertex's row is half a cache line. Its settled value is pull / stiffness, and it last told its neighbours
-# ``told``; ``stale`` adds up the changes that it has heard of since.
-_WIDTH = 8
-_PULL, _MASS_PULL, _TOLD, _MASS_TOLD, _STIFFNESS, _STALE, _VOTES, _VOTERS = range(_WIDTH)
-_HEAD, _TAIL, _CREDIT, _ROUND, _TOLERANCE, _TRUST = range(6)
+_VERTEX = record(
+    pull=np.float32,  # the vertex's settled value is pull / stiffness
+    mass_pull=np.float32,
+    told=np.float32,  # the value that it last told its neighbours
+    mass_told=np.float32,
+    stiffness=np.float32,
+    stale=np.float32,  # adds up the changes that it has heard of since
+    votes=np.float32,  # the weighted labels of its neighbours
+    voters=np.float32,
+)
+"""Half a cache line."""
+
+_SCHEDULE = record(
+    head=np.int64,  # the ends of the queue in the ring
+    tail=np.int64,
+    round=np.int64,
+    credit=np.float64,  # the edges that may still be visited
+    tolerance=np.float64,  # how stale a vertex may be before it is queued
+    trust=np.float64,  # κ
+)
 
 
-def new_field(degrees: olframe.Floats) -> tuple[Singles, Indices, olframe.Floats]:
+def new_field(degrees: olframe.Floats) -> tuple[Records, Indices, Records]:
     """The vertices' rows, the ring of those waiting to be relaxed, and the state of the schedule."""
-    rows = aligned_zeros(len(degrees), _WIDTH)
-    rows[:, _STIFFNESS] = (1 + _LEAK) * degrees
-    return rows, np.zeros(len(degrees) + 4, dtype=np.int32), np.array([0, 0, 0, 0, 0.01, degrees.mean()])
+    rows, schedule = aligned_zeros(len(degrees), _VERTEX), np.zeros(1, _SCHEDULE)
+    rows["stiffness"] = (1 + _LEAK) * degrees
+    schedule["tolerance"], schedule["trust"] = 0.01, degrees.mean()
+    return rows, np.zeros(len(degrees) + 4, dtype=np.int32), schedule
 
 
 @olframe.kernel(fastmath=True)
 def read(
-    starts: olframe.Ints, heads: Indices, weights: Singles, rows: Singles, vertex: int, mean: float
+    starts: olframe.Ints, heads: Indices, weights: Singles, rows: Records, vertex: int, mean: float
 ) -> tuple[float, float, float, float]:
     """Evidence for +1 beyond ``mean``: the field, the field per mass, and votes one and two steps away."""
     field = mass = votes = voters = 0.0
     for edge in range(starts[vertex], starts[vertex + 1]):
         u = heads[edge]
-        share = weights[edge] / rows[u, _STIFFNESS]
-        field += share * rows[u, _PULL]
-        mass += share * rows[u, _MASS_PULL]
-        votes += share * rows[u, _VOTES]
-        voters += share * rows[u, _VOTERS]
-    stiffness = rows[vertex, _STIFFNESS]
+        share = weights[edge] / rows[u]["stiffness"]
+        field += share * rows[u]["pull"]
+        mass += share * rows[u]["mass_pull"]
+        votes += share * rows[u]["votes"]
+        voters += share * rows[u]["voters"]
+    stiffness = rows[vertex]["stiffness"]
     field, mass = (field - mean * mass) / stiffness, abs(mass) / stiffness
-    near = (rows[vertex, _VOTES] - mean * rows[vertex, _VOTERS]) / (rows[vertex, _VOTERS] + 1)
+    near = (rows[vertex]["votes"] - mean * rows[vertex]["voters"]) / (rows[vertex]["voters"] + 1)
     return field, max(-2.0, min(2.0, field / (mass + _FAINT))), near, (votes - mean * voters) / (voters + 0.3)
 
 
@@ -64,49 +80,50 @@ def spread(
     starts: olframe.Ints,
     heads: Indices,
     weights: Singles,
-    rows: Singles,
+    rows: Records,
     ring: Indices,
-    schedule: olframe.Floats,
+    schedules: Records,
     vertex: int,
     label: int,
 ) -> None:
     """Add a label, and relax vertices first come, first served, while the round's credit lasts."""
+    schedule = schedules[0]
     for edge in range(starts[vertex], starts[vertex + 1]):
-        rows[heads[edge], _VOTES] += weights[edge] * label
-        rows[heads[edge], _VOTERS] += weights[edge]
-    rows[vertex, _PULL] += schedule[_TRUST] * label
-    rows[vertex, _MASS_PULL] += schedule[_TRUST]
-    rows[vertex, _STIFFNESS] += schedule[_TRUST]
+        rows[heads[edge]]["votes"] += weights[edge] * label
+        rows[heads[edge]]["voters"] += weights[edge]
+    rows[vertex]["pull"] += schedule["trust"] * label
+    rows[vertex]["mass_pull"] += schedule["trust"]
+    rows[vertex]["stiffness"] += schedule["trust"]
 
-    head, tail, tolerance = int(schedule[_HEAD]), int(schedule[_TAIL]), np.float32(schedule[_TOLERANCE])
-    allowance = _EDGES_PER_ROUND + (_EARLY_EDGES + len(heads)) / (schedule[_ROUND] + 10)
-    credit = min(schedule[_CREDIT] + allowance, 4 * allowance)
-    schedule[_ROUND] += 1
+    head, tail, tolerance = schedule["head"], schedule["tail"], np.float32(schedule["tolerance"])
+    allowance = _EDGES_PER_ROUND + (_EARLY_EDGES + len(heads)) / (schedule["round"] + 10)
+    credit = min(schedule["credit"] + allowance, 4 * allowance)
+    schedule["round"] += 1
     u, step = vertex, np.float32(1)
     while True:
         if len(rows) > _CACHED_ROWS and head + 2 < len(ring):  # each line needs what the one below fetched
             first = starts[ring[head]]
             for edge in range(first, min(starts[ring[head] + 1], first + _MOST_PREFETCHED)):
-                prefetch(rows, _WIDTH * np.int64(heads[edge]))
+                prefetch(rows, heads[edge])
             prefetch(heads, starts[ring[head + 1]])
             prefetch(weights, starts[ring[head + 1]])
-            prefetch(rows, _WIDTH * np.int64(ring[head + 1]))
+            prefetch(rows, ring[head + 1])
             prefetch(starts, ring[head + 2])
-        change = step * (rows[u, _PULL] / rows[u, _STIFFNESS] - rows[u, _TOLD])
-        mass_change = step * (rows[u, _MASS_PULL] / rows[u, _STIFFNESS] - rows[u, _MASS_TOLD])
-        rows[u, _TOLD] += change
-        rows[u, _MASS_TOLD] += mass_change
+        change = step * (rows[u]["pull"] / rows[u]["stiffness"] - rows[u]["told"])
+        mass_change = step * (rows[u]["mass_pull"] / rows[u]["stiffness"] - rows[u]["mass_told"])
+        rows[u]["told"] += change
+        rows[u]["mass_told"] += mass_change
         size = max(abs(change), abs(mass_change))
         for edge in range(starts[u], starts[u + 1]):
             v, weight = np.uint32(heads[edge]), weights[edge]
-            rows[v, _PULL] += weight * change
-            rows[v, _MASS_PULL] += weight * mass_change
-            stale = rows[v, _STALE] + weight * size
+            rows[v]["pull"] += weight * change
+            rows[v]["mass_pull"] += weight * mass_change
+            stale = rows[v]["stale"] + weight * size
             due = stale > tolerance * (
-                abs(rows[v, _MASS_PULL]) + np.float32(_NEGLIGIBLE) * rows[v, _STIFFNESS]
+                abs(rows[v]["mass_pull"]) + np.float32(_NEGLIGIBLE) * rows[v]["stiffness"]
             )
             # No branch on ``due``, so that the processor fetches many rows at once.
-            rows[v, _STALE] = stale + due * np.float32(_QUEUED)
+            rows[v]["stale"] = stale + due * np.float32(_QUEUED)
             ring[tail] = v
             tail += due
             tail = tail if tail < len(ring) else 0
@@ -115,7 +132,7 @@ def spread(
             break
         u, step = ring[head], np.float32(_OVERRELAXATION)
         head = head + 1 if head + 1 < len(ring) else 0
-        rows[u, _STALE] = 0
-    schedule[_HEAD], schedule[_TAIL], schedule[_CREDIT] = head, tail, credit
-    adjusted = schedule[_TOLERANCE] * (0.9 if head == tail else 1.1)
-    schedule[_TOLERANCE] = min(max(adjusted, 0.003), 0.5)
+        rows[u]["stale"] = 0
+    schedule["head"], schedule["tail"], schedule["credit"] = head, tail, credit
+    adjusted = schedule["tolerance"] * (0.9 if head == tail else 1.1)
+    schedule["tolerance"] = min(max(adjusted, 0.003), 0.5)
