@@ -8,7 +8,7 @@ import numpy as np
 from olframe.data.recording import Recording
 from olframe.data.words import counted
 from olframe.match import Match
-from olframe.results.cells import Cell, mean, sections
+from olframe.results.cells import ResultCell, mean, sections
 
 _RIVALS = {"max-cut": "cut", "gambling": "ranking", "local": "assignment"}
 
@@ -111,7 +111,7 @@ def _joined(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def _yardsticks(recording: Recording, stakes: _Stakes, cell: Cell) -> str:
+def _yardsticks(recording: Recording, stakes: _Stakes, cell: ResultCell) -> str:
     game = recording.game
     text = f"Guessing at random errs on {stakes.error_rate(stakes.guessing):.1%} of the rounds"
     if game.shape == (2,):
@@ -124,7 +124,7 @@ def _yardsticks(recording: Recording, stakes: _Stakes, cell: Cell) -> str:
     return f"{text}. The best fixed {_RIVALS[game.kind]}, chosen in hindsight, errs on {errors}."
 
 
-def _likelier_outcomes(cells: Sequence[Cell]) -> Iterator[str]:
+def _likelier_outcomes(cells: Sequence[ResultCell]) -> Iterator[str]:
     """The error rate that is usual among classifiers, for the learners where it is visibly another."""
     rates = []
     for cell in cells:
@@ -139,7 +139,7 @@ def _likelier_outcomes(cells: Sequence[Cell]) -> Iterator[str]:
         )
 
 
-def _promise(stakes: _Stakes, cell: Cell) -> tuple[float, str] | None:
+def _promise(stakes: _Stakes, cell: ResultCell) -> tuple[float, str] | None:
     """The least payoff that the learner's bound allows, and the bound in words."""
     mistakes, bound = cell.average("mistake_bound"), cell.average("bound")
     if mistakes is not None:

@@ -53,7 +53,7 @@ class Point:
 
 
 @attrs.frozen(slots=False, eq=False)
-class Cell:
+class ResultCell:
     """One learner's matches against one Nature. Its figures are means over the finished ones."""
 
     learner: str
@@ -114,14 +114,14 @@ class Section:
     """The matches of one game: for each Nature, a cell for each learner."""
 
     game: str
-    natures: dict[str, list[Cell]]
+    natures: dict[str, list[ResultCell]]
 
     @cached_property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[ResultCell]:
         return [cell for cells in self.natures.values() for cell in cells]
 
     @cached_property
-    def played(self) -> list[Cell]:
+    def played(self) -> list[ResultCell]:
         return [cell for cell in self.cells if cell.finished]
 
 
@@ -134,12 +134,12 @@ def sections(matches: Sequence[Match]) -> list[Section]:
     # A match that died early may not know its game, though another match of the same Nature does.
     games = {match.nature: game_title(match) for match in matches if match.game}
     mixed = len({match.horizon for match in matches}) > 1
-    found: dict[str, dict[str, dict[str, Cell]]] = defaultdict(lambda: defaultdict(dict))
+    found: dict[str, dict[str, dict[str, ResultCell]]] = defaultdict(lambda: defaultdict(dict))
     for match in matches:
         learner = match.learner + (" (hidden horizon)" if mixed and match.horizon == "hidden" else "")
         cells = found[game_title(match) or games.get(match.nature) or "unknown game"][match.nature]
         if learner not in cells:
-            cells[learner] = Cell(learner, match.nature)
+            cells[learner] = ResultCell(learner, match.nature)
         cells[learner].matches.append(match)
     return [
         Section(game, {nature: list(cells.values()) for nature, cells in natures.items()})

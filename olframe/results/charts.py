@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from olframe.match import Bracket
-from olframe.results.cells import Cell, Section, middle
+from olframe.results.cells import ResultCell, Section, middle
 from olframe.results.growth import SIZES, Growth, fit_all, size, varied
 
 COLOURS = (
@@ -159,7 +159,7 @@ class Charts:
         return [chart for chart in charts if chart.series]
 
 
-def _curve(cell: Cell) -> Series:
+def _curve(cell: ResultCell) -> Series:
     marks = [_mark(at.round, at.regret, at.spread, at.bound) for at in cell.curve]
     # A bound for a known horizon is one level from the start; one for a hidden horizon grows with the rounds.
     level = marks[0].bound if len({mark.bound for mark in marks}) == 1 else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 
-class Columns:
+class FigureColumns:
     """Figures align right. An untitled column continues the one before it, whose title may reach over it.
 
     ``stacked`` puts a title that is wider than its figures on two lines.

@@ -17,7 +17,7 @@ from olframe.errors import InputError
 from olframe.match import Match
 from olframe.players.spec import Spec
 from olframe.protocols import Floats
-from olframe.results.cells import Cell, Section, balanced
+from olframe.results.cells import ResultCell, Section, balanced
 from olframe.results.student import CONFIDENCE, checked, margin
 
 SIZES = {"n": "n", "T": "rounds", "k": "k"}
@@ -46,10 +46,10 @@ class Growth:
     learner: str
     exponents: tuple[Exponent, ...]
     note: str | None
-    cells: tuple[Cell, ...] = attrs.field(repr=False, eq=False)
+    cells: tuple[ResultCell, ...] = attrs.field(repr=False, eq=False)
 
 
-def size(cell: Cell, symbol: str) -> int:
+def size(cell: ResultCell, symbol: str) -> int:
     """In gambling the labels are the ranks, so k is not a size of its own."""
     match = cell.finished[0]
     return 1 if symbol == "k" and match.game == "gambling" else getattr(match, SIZES[symbol]) or 1
@@ -59,7 +59,7 @@ def fit_all(section: Section, confidence: float = CONFIDENCE) -> list[Growth]:
     """A fit for each learner and each family in which it met at least two sizes."""
     checked(confidence)
     family = _families({cell.nature: cell.finished[0] for cell in section.played})
-    groups: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, dict[str, list[ResultCell]]] = defaultdict(lambda: defaultdict(list))
     for cell in section.played:
         groups[family[cell.nature]][cell.learner].append(cell)
     return [
@@ -70,7 +70,7 @@ def fit_all(section: Section, confidence: float = CONFIDENCE) -> list[Growth]:
     ]
 
 
-def varied(cells: Sequence[Cell]) -> list[str]:
+def varied(cells: Sequence[ResultCell]) -> list[str]:
     """The sizes that differ among these cells."""
     return [symbol for symbol in SIZES if len({size(cell, symbol) for cell in cells}) > 1]
 
@@ -124,7 +124,7 @@ def _separable(logs: dict[str, Floats]) -> tuple[Floats, dict[str, list[str]]]:
     return np.transpose(columns), companions
 
 
-def _fit(cells: Sequence[Cell], confidence: float) -> tuple[tuple[Exponent, ...], str | None]:
+def _fit(cells: Sequence[ResultCell], confidence: float) -> tuple[tuple[Exponent, ...], str | None]:
     by_nature = {cell.nature: cell for cell in cells}
     natures, streams = balanced({cell.nature: cell.regrets for cell in cells})
     cells = [by_nature[nature] for nature in natures]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from olframe.results.tables import MISSING, Row, Table, legend
+from olframe.results.tables import MISSING, ResultTable, Row, legend
 from olframe.text import printable
 
 _MOST_TITLES_ON_A_LINE = 5
@@ -50,7 +50,7 @@ def _merged(columns: Sequence[str], row: Row) -> list[str]:
     return [*merged[:-1], f"{merged[-1]} ({row.remark})"] if row.remark else merged
 
 
-def _titles(table: Table) -> list[str]:
+def _titles(table: ResultTable) -> list[str]:
     return [title for title in table.columns if title] or [""]
 
 
@@ -68,7 +68,7 @@ def _aligned(row: Row, widths: Sequence[int]) -> Row:
     return attrs.evolve(row, figures=padded)
 
 
-def _latex_table(table: Table) -> str:
+def _latex_table(table: ResultTable) -> str:
     titles = _titles(table)
     stacked = len(titles) > _MOST_TITLES_ON_A_LINE
     lines = [
@@ -92,7 +92,7 @@ def _latex_table(table: Table) -> str:
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def latex(tables: Sequence[Table]) -> str:
+def latex(tables: Sequence[ResultTable]) -> str:
     """A ``tabular`` for each table, to go in a float of the user's own. It needs the package booktabs."""
     comments = "".join(f"% {line}\n" for line in (r"Needs \usepackage{booktabs}.", *legend(tables)))
     return comments + "\n\\medskip\n".join(map(_latex_table, tables))
@@ -102,7 +102,7 @@ def _line(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _markdown_table(table: Table) -> str:
+def _markdown_table(table: ResultTable) -> str:
     names = ["Nature", "learner"] if any(block.heading for block in table.blocks) else ["learner"]
     titles = _titles(table)
     lines = [f"**{_markdown(table.title)}**", "", _line(names + titles)]
@@ -114,6 +114,6 @@ def _markdown_table(table: Table) -> str:
     return "\n\n".join(["\n".join(lines), *(f"Note: {_markdown(note)}" for note in table.notes)])
 
 
-def markdown(tables: Sequence[Table]) -> str:
+def markdown(tables: Sequence[ResultTable]) -> str:
     """A pipe table for each table, with its notes."""
     return "\n\n".join([*map(_markdown_table, tables), " ".join(legend(tables))]).strip() + "\n"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import attrs
 
 from olframe.match import Match
-from olframe.results.cells import Cell, Section
+from olframe.results.cells import ResultCell, Section
 
 _SLACK = 1e-6
 _MOST_OF_A_KIND = 12
@@ -88,7 +88,7 @@ def _comparators(section: Section) -> list[str]:
 
 def _notes(section: Section) -> list[str]:
     """Each distinct note once, under the Nature if all its learners carry it, or else under the learners."""
-    carriers: Mapping[str, dict[Cell, None]] = defaultdict(dict)
+    carriers: Mapping[str, dict[ResultCell, None]] = defaultdict(dict)
     for cell in section.played:
         # Notes that differ from repeat to repeat, as those with a count do, would bury the table.
         note = next((match.details["note"] for match in cell.finished if match.details.get("note")), None)

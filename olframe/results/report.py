@@ -14,8 +14,8 @@ from olframe.results.remarks import Remarks, failures
 from olframe.results.standings import rank
 from olframe.results.svg import escaped, figure
 from olframe.results.tables import (
+    ResultTable,
     Row,
-    Table,
     growth_table,
     legend,
     overview,
@@ -58,7 +58,7 @@ def _row(row: Row, columns: Sequence[str]) -> str:
     return f"{opening}<td>{escaped(row.name)}</td>{''.join(cells)}</tr>"
 
 
-def _table(table: Table) -> str:
+def _table(table: ResultTable) -> str:
     header = "".join(f"<th>{title}</th>" for title in ("learner", *table.columns))
     lines = []
     for block in table.blocks:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from olframe.results.growth import Growth
     from olframe.results.standings import Standings
-    from olframe.results.tables import Table
+    from olframe.results.tables import ResultTable
 
 Destination: TypeAlias = str | os.PathLike[str] | None
 TableKind = Literal["regret", "standings", "growth"]
@@ -170,7 +170,7 @@ class Results(Sequence[Match]):
             plotting.save(figure, path)
         return figure
 
-    def _tables(self, kind: TableKind) -> list[Table]:
+    def _tables(self, kind: TableKind) -> list[ResultTable]:
         from olframe.results import tables
         from olframe.results.growth import fit_all
         from olframe.results.remarks import Remarks

@@ -17,7 +17,7 @@ import numpy as np
 
 from olframe.match import Bracket
 from olframe.protocols import Floats
-from olframe.results.cells import Cell, Stream, balanced
+from olframe.results.cells import ResultCell, Stream, balanced
 from olframe.results.student import CONFIDENCE, checked, margin
 
 _ROUNDING = 1e-9
@@ -64,10 +64,10 @@ class Standings:
         return leaders if len(leaders) < len(self.rows) else set()
 
 
-def rank(game: str, cells: Iterable[Cell], confidence: float = CONFIDENCE) -> Standings | None:
+def rank(game: str, cells: Iterable[ResultCell], confidence: float = CONFIDENCE) -> Standings | None:
     """The standings of these cells, or None if no match among them was finished."""
     checked(confidence)
-    table: dict[str, dict[str, Cell]] = defaultdict(dict)
+    table: dict[str, dict[str, ResultCell]] = defaultdict(dict)
     for cell in cells:
         if cell.finished:
             table[cell.learner][cell.nature] = cell
@@ -83,7 +83,7 @@ def rank(game: str, cells: Iterable[Cell], confidence: float = CONFIDENCE) -> St
     return Standings(game, tuple(natures), len(streams), confidence, rows, unranked, unused, omitted)
 
 
-def _comparable(table: dict[str, dict[str, Cell]]) -> tuple[list[str], list[str], list[Stream]]:
+def _comparable(table: dict[str, dict[str, ResultCell]]) -> tuple[list[str], list[str], list[Stream]]:
     """Admit learners, those with most matches first, unless one would cost over half of the comparison."""
     held = {
         learner: {(nature, stream) for nature, cell in cells.items() for stream in cell.regrets}
@@ -101,7 +101,7 @@ def _comparable(table: dict[str, dict[str, Cell]]) -> tuple[list[str], list[str]
     return sorted(learners), *balanced(streams)
 
 
-def _ends(grid: Sequence[Sequence[Cell]], field: str, streams: Sequence[Stream]) -> Floats:
+def _ends(grid: Sequence[Sequence[ResultCell]], field: str, streams: Sequence[Stream]) -> Floats:
     """Brackets, indexed by learner, end (lower, upper), Nature and repeat."""
     found = [[cell.by_stream(field) for cell in cells] for cells in grid]
     ends = [[[(cell[at].lower, cell[at].upper) for at in streams] for cell in cells] for cells in found]

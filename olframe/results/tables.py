@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 import attrs
 
 from olframe.match import Bracket
-from olframe.results.cells import Cell, Section
+from olframe.results.cells import ResultCell, Section
 from olframe.results.growth import Exponent, Growth, fit_all
 from olframe.results.remarks import Remarks, listed
 from olframe.results.standings import Standing, Standings, rank
@@ -27,7 +27,7 @@ class Row:
     figures: Sequence[str] = ()
     remark: str = ""
     leads: bool = False
-    cell: Cell | None = None
+    cell: ResultCell | None = None
 
     @property
     def failed(self) -> bool:
@@ -44,7 +44,7 @@ class Block:
 
 
 @attrs.frozen
-class Table:
+class ResultTable:
     """A column whose title is empty continues the one before it, as a spread does its mean."""
 
     title: str
@@ -100,7 +100,7 @@ _TITLES = {
 }
 
 
-def _columns(figures: dict[Cell, dict[str, str]], log_loss: bool) -> list[str]:
+def _columns(figures: dict[ResultCell, dict[str, str]], log_loss: bool) -> list[str]:
     """The figures that some learner has, and those whose absence is worth showing."""
     used = {key for row in figures.values() for key, text in row.items() if text not in ("", MISSING)}
     used -= {f"{field} spread" for field in _SPREADS if not any(_varies(cell, field) for cell in figures)}
@@ -110,11 +110,11 @@ def _columns(figures: dict[Cell, dict[str, str]], log_loss: bool) -> list[str]:
     return [key for key in _TITLES if key in shown | {"error_rate", "time"}]
 
 
-def _varies(cell: Cell, field: str) -> bool:
+def _varies(cell: ResultCell, field: str) -> bool:
     return (cell.spread(field) or 0) > _ROUNDING
 
 
-def _figures(cell: Cell, number: Callable[[float | Bracket | None], str]) -> dict[str, str]:
+def _figures(cell: ResultCell, number: Callable[[float | Bracket | None], str]) -> dict[str, str]:
     error_rate, log_loss = cell.average("error_rate"), cell.average("log_loss")
     spreads = {field: cell.spread(field) for field in _SPREADS}
     return {
@@ -127,7 +127,7 @@ def _figures(cell: Cell, number: Callable[[float | Bracket | None], str]) -> dic
     }
 
 
-def _aside(cells: Sequence[Cell]) -> str:
+def _aside(cells: Sequence[ResultCell]) -> str:
     """The sizes that the Nature's spec does not already give."""
     match = next((match for cell in cells for match in cell.matches if match.n and match.rounds), None)
     if match is None:
@@ -137,12 +137,12 @@ def _aside(cells: Sequence[Cell]) -> str:
     return ", ".join(text for setting, text in sizes.items() if setting not in settings)
 
 
-def regret_table(section: Section, remarks: Remarks, log_loss: bool = False) -> Table:
+def regret_table(section: Section, remarks: Remarks, log_loss: bool = False) -> ResultTable:
     """Learners against Natures. A learner that can play none of them is named in a note.
 
     Log loss has a column if every learner has one or, with ``log_loss``, if any has.
     """
-    figures: dict[Cell, dict[str, str]] = {}
+    figures: dict[ResultCell, dict[str, str]] = {}
     for cells in section.natures.values():
         played = [cell for cell in cells if cell.finished]
         sizes = (size for cell in played for size in (cell.regret.upper, cell.average("mistakes")))
@@ -162,7 +162,7 @@ def regret_table(section: Section, remarks: Remarks, log_loss: bool = False) -> 
             elif cell.learner in present:
                 rows.append(Row(cell.learner, (), "failed" if cell.failures else "n/a"))
         blocks.append(Block(nature, _aside(cells), rows))
-    return Table(section.game, [_TITLES[key] for key in keys], blocks, remarks.on(section))
+    return ResultTable(section.game, [_TITLES[key] for key in keys], blocks, remarks.on(section))
 
 
 def scope(standings: Standings) -> str:
@@ -173,7 +173,7 @@ def _place(row: Standing) -> list[str]:
     return [f"{row.rank}–{row.worst_rank}", "tie"] if row.tied_with else [str(row.rank), ""]
 
 
-def standings_table(standings: Standings) -> Table:
+def standings_table(standings: Standings) -> ResultTable:
     number = _formatter(row.regret.upper for row in standings.rows)
     repeated, level = standings.repeats > 1, f"{100 * standings.confidence:g}% interval"
     rows, leaders = [], standings.leaders
@@ -190,7 +190,7 @@ def standings_table(standings: Standings) -> Table:
     if standings.unranked:
         notes.append(f"Too few finished matches to be ranked: {listed(standings.unranked, 12)}.")
     columns = ["rank", "", "regret", *([level, "behind", level] if repeated else ["behind"])]
-    return Table(
+    return ResultTable(
         f"{standings.game}: standings over {scope(standings)}", columns, [Block("", "", rows)], notes
     )
 
@@ -206,7 +206,7 @@ def _sizes(exponent: Exponent) -> str:
     return " and ".join([exponent.variable, *exponent.confounded])
 
 
-def growth_table(game: str, fits: Sequence[Growth]) -> Table:
+def growth_table(game: str, fits: Sequence[Growth]) -> ResultTable:
     sizes = dict.fromkeys(_sizes(each) for fit in fits for each in fit.exponents)
     families: dict[str, list[Row]] = defaultdict(list)
     for fit in fits:
@@ -220,7 +220,7 @@ def growth_table(game: str, fits: Sequence[Growth]) -> Table:
     ]
     columns = [title for size in sizes for title in (f"exponent of {size}", "")]
     blocks = [Block(family, "", rows) for family, rows in families.items()]
-    return Table(f"{game}: growth of regret", columns, blocks, notes)
+    return ResultTable(f"{game}: growth of regret", columns, blocks, notes)
 
 
 def _standings_sentence(standings: Standings) -> str:
@@ -232,7 +232,7 @@ def _standings_sentence(standings: Standings) -> str:
     return f"Standings: {'; '.join(places)}."
 
 
-def overview(section: Section, remarks: Remarks, log_loss: bool = False) -> list[Table]:
+def overview(section: Section, remarks: Remarks, log_loss: bool = False) -> list[ResultTable]:
     """The regrets; the standings, where there are repeats; and the growth, where a grid varies a size.
 
     A few learners on one Nature are ranked in a note, since a table would repeat their regrets.
@@ -248,7 +248,7 @@ def overview(section: Section, remarks: Remarks, log_loss: bool = False) -> list
     return [*tables, growth_table(section.game, fits)] if fits else tables
 
 
-def legend(tables: Sequence[Table], bold: bool = True) -> list[str]:
+def legend(tables: Sequence[ResultTable], bold: bool = True) -> list[str]:
     """What the signs in these tables mean."""
     rows = [row for table in tables for block in table.blocks for row in block.rows]
     figures = {text for row in rows for text in row.figures}

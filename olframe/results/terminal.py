@@ -11,10 +11,10 @@ from rich.style import Style
 
 from olframe.match import Match
 from olframe.results.cells import middle, sections
-from olframe.results.columns import Columns
+from olframe.results.columns import FigureColumns
 from olframe.results.page import BAD, BARS, BOLD, DIM, Page
 from olframe.results.remarks import Remarks, failures
-from olframe.results.tables import Block, Row, Table, legend, overview
+from olframe.results.tables import Block, ResultTable, Row, legend, overview
 
 _TITLE, _CURVE = Style(bold=True, color="cyan"), Style(color="cyan")
 _CURVE_WIDTH = 8
@@ -75,15 +75,15 @@ def _sparklines(block: Block) -> list[str]:
 class _Sheet(Page):
     """A page that also lays out tables."""
 
-    def table(self, table: Table) -> None:
+    def table(self, table: ResultTable) -> None:
         self.gap()
         rows = [row for block in table.blocks for row in block.rows]
         curves = [_sparklines(block) for block in table.blocks]
         figures = [list(map(self.ours, row.figures)) for row in rows if row.figures]
         longest = max((2 + cell_len(self.theirs(row.name)) for row in rows), default=0)
-        columns = Columns(table.columns, figures, stacked=False)
+        columns = FigureColumns(table.columns, figures, stacked=False)
         if max(longest, _NARROWEST_NAME) + columns.width + 2 + _CURVE_WIDTH > self.width:
-            columns = Columns(table.columns, figures, stacked=True)
+            columns = FigureColumns(table.columns, figures, stacked=True)
         room = self.width - columns.width
         curved = any(map(any, curves)) and room - 2 - _CURVE_WIDTH >= min(longest, _NARROWEST_NAME)
         curve_width = 2 + _CURVE_WIDTH if curved else 0

@@ -10,7 +10,7 @@ from scipy.special import betainc
 
 import olframe
 from olframe_graphs.neighbours import neighbours_vote
-from olframe_graphs.rel.relaxation import Relaxation
+from olframe_graphs.rel.relaxation import RelMethod
 from olframe_graphs.vertices import Labels, askable
 
 
@@ -33,7 +33,7 @@ def binomial(coins: int) -> olframe.Floats:
     return weights / weights.sum()
 
 
-class Components(Relaxation):
+class Components(RelMethod):
     """No edge may be cut, so Φ adds up the size of the minority in each component."""
 
     method = "components"
@@ -59,7 +59,7 @@ class Components(Relaxation):
         self._plus[self._components[vertex]] += label > 0
 
 
-class Star(Relaxation):
+class Star(RelMethod):
     """With J of the m leaves unlike the centre and k cuts allowed, Φ = min((J-k)₊, 1 + (m-J-k)₊)."""
 
     method = "star"
@@ -98,7 +98,7 @@ class Star(Relaxation):
             self._seen[label] += 1
 
 
-class CutSize(Relaxation):
+class CutSize(RelMethod):
     """Φ = price·cut, with a price low enough to be smooth. An edge with a hidden end is cut half the time."""
 
     method = "closed form"

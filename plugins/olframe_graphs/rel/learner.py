@@ -10,7 +10,7 @@ import numpy as np
 
 import olframe
 from olframe_graphs.rel import table
-from olframe_graphs.rel.relaxation import Relaxation
+from olframe_graphs.rel.relaxation import RelMethod
 from olframe_graphs.vertices import VertexLearner, check_budget, clip
 
 _ROUNDING = 1e-9
@@ -44,7 +44,7 @@ class Rel(VertexLearner):
     scale: float | None = None
     playouts: int | None = None
     _budget: float = attrs.field(init=False, repr=False)
-    _relaxation: Relaxation = attrs.field(init=False, repr=False)
+    _relaxation: RelMethod = attrs.field(init=False, repr=False)
 
     def _start(self) -> None:
         self._budget = self.game.budget if self.budget is None else check_budget(self.budget)
@@ -70,7 +70,7 @@ class Rel(VertexLearner):
     def _has_budget(self) -> bool:
         return self.potential in ("distance", "eq20")
 
-    def _for_distance(self) -> Relaxation:
+    def _for_distance(self) -> RelMethod:
         from olframe_graphs.rel import counting, playouts
 
         game, adjacency, allowance = self.game, self.game.adjacency, olframe.cut_allowance(self._budget)
@@ -88,7 +88,7 @@ class Rel(VertexLearner):
             return playouts.TreePlayouts(game, self.rng, self.playouts, self._budget, forest)
         return playouts.CutPlayouts(game, self.rng, self.playouts, self._budget)
 
-    def _for_cut_size(self) -> Relaxation:
+    def _for_cut_size(self) -> RelMethod:
         from olframe_graphs.rel import counting
 
         adjacency, n = self.game.adjacency, self.game.n
@@ -106,7 +106,7 @@ class Rel(VertexLearner):
                 f"the limit is {table.MOST_VERTICES} vertices"
             )
 
-    def _for_table(self, values: olframe.Floats) -> Relaxation:
+    def _for_table(self, values: olframe.Floats) -> RelMethod:
         return table.from_table(self.game, values, table.distances(self.game.adjacency, self.game.budget))
 
     def _mean(self, vertex: int) -> float:

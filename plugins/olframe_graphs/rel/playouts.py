@@ -10,7 +10,7 @@ import scipy.sparse
 
 import olframe
 from olframe_graphs.rel.complexity import Complexity
-from olframe_graphs.rel.relaxation import Relaxation
+from olframe_graphs.rel.relaxation import RelMethod
 from olframe_graphs.vertices import Labels, askable, refuse_if_slow
 
 _FEWEST_PLAYOUTS = 16
@@ -21,7 +21,7 @@ _SECONDS_PER_FLOW_ARC = 2.5e-7
 _FLOW_UNIT = 2**10
 
 
-class Playouts(Relaxation):
+class Playouts(RelMethod):
     """q is the mean over r fresh playouts of Φ(this vertex -1) - Φ(this vertex +1).
 
     Nature sees q, so its error of at most 1/√r costs 1/(2√r) mistakes a round, in expectation.

@@ -5,7 +5,7 @@ import abc
 from olframe_graphs.vertices import Labels
 
 
-class Relaxation(abc.ABC):
+class RelMethod(abc.ABC):
     """A strategy with mistakes ≤ Φ(labels) + ``shift`` + ``sampling``."""
 
     method: str

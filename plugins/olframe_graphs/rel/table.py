@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import olframe
-from olframe_graphs.rel.relaxation import Relaxation
+from olframe_graphs.rel.relaxation import RelMethod
 from olframe_graphs.vertices import Labels, askable
 
 MOST_VERTICES = 22
@@ -54,7 +54,7 @@ def distances(adjacency: Any, budget: float) -> olframe.Floats:
     return envelope(np.where(olframe.cut_weights(adjacency) <= olframe.cut_allowance(budget), 0.0, np.inf))
 
 
-def from_table(game: olframe.Game, table: olframe.Floats, comparator: olframe.Floats) -> Relaxation:
+def from_table(game: olframe.Game, table: olframe.Floats, comparator: olframe.Floats) -> RelMethod:
     """The best strategy for Φ that the game's order allows. ``comparator`` is a table of distances."""
     order = list(range(game.n)) if game.order is None else game.order.tolist()
 
@@ -66,7 +66,7 @@ def from_table(game: olframe.Game, table: olframe.Floats, comparator: olframe.Fl
     table = as_asked(table)
     below = envelope(table)
     smooth = bool(np.allclose(table, below, rtol=1e-12, atol=1e-9))
-    relaxation: Relaxation
+    relaxation: RelMethod
     if smooth:
         table, relaxation = below, Averaging(below, order)
     elif game.order is None:
@@ -81,7 +81,7 @@ def from_table(game: olframe.Game, table: olframe.Floats, comparator: olframe.Fl
     return relaxation
 
 
-class Averaging(Relaxation):
+class Averaging(RelMethod):
     """For a smooth Φ, in any order: Rel = (hidden vertices)/2 - EΦ, with random labels on those hidden."""
 
     method = "enumeration"
@@ -108,7 +108,7 @@ class Averaging(Relaxation):
         return float(self._table.min())
 
 
-class Minimax(Relaxation):
+class Minimax(RelMethod):
     """For any Φ, in a known order.
 
     From Rel = -Φ at the end, with a and b the values after +1 and -1: q = a - b, clipped, and

@@ -27,7 +27,7 @@ def gamma(n: int) -> float:
     return float(np.abs(1 / np.tan(np.arange(1, 2 * n, 2) * np.pi / (2 * n))).mean())
 
 
-class Pairs(Descent):
+class PairDescent(Descent):
     """Σ starts at 2I. As a pair's lean runs from ``_low`` to ``_high``, P(first outcome) runs from 0 to 1."""
 
     _unit: complex
@@ -135,7 +135,7 @@ class Pairs(Descent):
         return spread
 
 
-class Clusters(Pairs):
+class ClustersDescent(PairDescent):
     """Same cluster or different, against partitions into k clusters.
 
     Renaming the clusters changes no payoff, so the matrix of ``Game.local`` is k - 1 copies of this one,
@@ -147,7 +147,7 @@ class Clusters(Pairs):
         super()._begin(capacity)
 
 
-class MaxCut(Clusters):
+class MaxCutDescent(ClustersDescent):
     """Same side or cut."""
 
     def scores(self) -> olframe.Floats:
@@ -168,7 +168,7 @@ class MaxCut(Clusters):
         return self._by_item(pull / max(seen - 1, 1))
 
 
-class Gambling(Pairs):
+class GamblingDescent(PairDescent):
     """First wins or second. Σ is complex, and P(first wins) = (1 + γ·Im z)/2."""
 
     def _labels(self) -> int:
@@ -186,4 +186,8 @@ class Gambling(Pairs):
         return self._by_item(self._weight * leans / max(seen - 1, 1))
 
 
-BY_KIND: dict[str, type[Pairs]] = {"max-cut": MaxCut, "clusters": Clusters, "gambling": Gambling}
+BY_KIND: dict[str, type[PairDescent]] = {
+    "max-cut": MaxCutDescent,
+    "clusters": ClustersDescent,
+    "gambling": GamblingDescent,
+}
