@@ -75,11 +75,13 @@ def test_a_fresh_installation_works(source, read_only, tmp_path):
     assert json.loads(olframe(*mine, "--json"))[0]["status"] == "ok"
 
     assert "olframe[dask]" in olframe(*mine, "--scheduler", "tcp://127.0.0.1:1", status=2)
-    for method, extra in (("plot", "plot"), ("to_frame", "pandas")):
-        code = f"import olframe; olframe.tournament(['uniform'], ['random:n=6']).{method}()"
-        assert f"olframe[{extra}]" in run(
-            venv / "bin" / "python", "-c", code, cwd=tmp_path, env=env, status=1
-        )
+    python, results = (
+        venv / "bin" / "python",
+        "import olframe; olframe.tournament(['uniform'], ['random:n=6'])",
+    )
+    run(python, "-c", f"{results}.plot('regret.png')", cwd=tmp_path, env=env)
+    assert (tmp_path / "regret.png").read_bytes().startswith(b"\x89PNG")
+    assert "olframe[pandas]" in run(python, "-c", f"{results}.to_frame()", cwd=tmp_path, env=env, status=1)
     assert all(
         (package / "py.typed").exists() for package in site.glob("olframe*") if "-" not in package.name
     )

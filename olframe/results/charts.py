@@ -1,4 +1,4 @@
-"""What each figure shows, as plain numbers that SVG and matplotlib each draw."""
+"""What each figure shows, as plain numbers for matplotlib to draw."""
 
 from __future__ import annotations
 
@@ -19,7 +19,11 @@ COLOURS = (
 )
 """The first six are Okabe and Ito's, which colour-blind readers can tell apart."""
 
+MARKERS = dict(zip("os^Dv<>PXh", "●■▲◆▼◀▶✚✖⬢", strict=True))
+"""matplotlib's name for each colour's marker, and the character that looks like it."""
+
 GREY = "#9aa0a6"
+MOST_CHARTS = 24
 TIME = "time per round"
 _AXES = {"n": "items n", "T": "rounds T", "k": "labels k"}
 _MOST_NATURES_APART = 12
@@ -50,6 +54,10 @@ class Series:
     @property
     def colour(self) -> str:
         return GREY if self.style is None else COLOURS[self.style]
+
+    @property
+    def marker(self) -> str:
+        return "o" if self.style is None else list(MARKERS)[self.style]
 
     @property
     def bounds(self) -> list[tuple[float, float]]:

@@ -1,4 +1,4 @@
-"""Charts drawn with matplotlib, sized and styled for a paper."""
+"""Charts drawn with matplotlib: figures sized and styled for a paper, and the pictures of the report."""
 
 from __future__ import annotations
 
@@ -11,16 +11,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from olframe.errors import InputError, import_extra, unknown
+import matplotlib.style
+from matplotlib import ticker
+from matplotlib.figure import Figure
+
+from olframe.errors import InputError, unknown
 from olframe.files import atomic_write
-from olframe.results.charts import TIME, Chart, Series
-from olframe.results.ticks import log_ticks, time_label
+from olframe.results.charts import MOST_CHARTS, TIME, Chart, Series
 from olframe.text import printable
 
-_MOST_PANELS = 24
 _PANEL_INCHES = (3.3, 2.5)
-_MARKERS = "os^Dv<>PXh"
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+_ON_A_PAGE: dict[Any, Any] = {
+    # A grey that shows on a light page and on a dark one.
+    **dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), "#7a808a"),
+    "svg.fonttype": "none",
+    "svg.hashsalt": "olframe",  # the same results give the same file
+}
 
 
 def _wrapped(text: str, width: int) -> str:
@@ -43,11 +50,17 @@ def _series(axes: Any, chart: Chart, series: Series) -> Any:
     # On a curve, learners take turns at the markers, so that one which lies under another still shows.
     step = 1 if chart.log_x else math.ceil(len(x) / 5)
     every = chart.series.index(series) % step, step
-    style = {"marker": _MARKERS[series.style], "markersize": 3.2 if chart.joined else 5, "markevery": every}
+    style = {"marker": series.marker, "markersize": 3.2 if chart.joined else 5, "markevery": every}
     return axes.plot(x, y, "-" if chart.joined else " ", color=series.colour, linewidth=1.3, **style)[0]
 
 
 def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
+    """Draw a chart under its title, and return its legend's entries."""
+    axes.set_title(_wrapped(chart.title, 44), size=9, **_LITERAL)
+    return _plot(axes, chart, bounds)
+
+
+def _plot(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
     """Draw a chart, and return its legend's entries."""
     entries = {}
     for series in chart.series:
@@ -66,11 +79,10 @@ def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
         axes.annotate(f"bound {series.bounds[-1][1]:,.0f} ↑", (0, 1), color=series.colour, size=7, **place)
     axes.set(xscale="log" if chart.log_x else "linear", yscale="log" if chart.log_y else "linear")
     if chart.log_x:
-        _log_ticks(axes, chart)
+        _log_axes(axes, chart)
     else:
         axes.set_xlim(left=0)
         axes.locator_params("x", integer=True, nbins=5)
-    axes.set_title(_wrapped(chart.title, 44), size=9, **_LITERAL)
     axes.set_xlabel(chart.x_label, size=9)
     axes.set_ylabel(chart.y_label, size=9)
     axes.tick_params(labelsize=8, which="both")
@@ -79,15 +91,24 @@ def _panel(axes: Any, chart: Chart, bounds: bool) -> dict[str, Any]:
     return entries
 
 
-def _log_ticks(axes: Any, chart: Chart) -> None:
-    """8, 16, 32 and 10 µs, 20 µs, 50 µs read better than powers of ten."""
+def _round_ticks(axis: Any) -> None:
+    """On a logarithmic axis, 10, 20, 50 read better than powers of ten."""
+    low, high = axis.get_view_interval()
+    digits = (1,) if high > 250 * low else (1, 3) if high > 30 * low else (1, 2, 5)
+    ticks = ticker.LogLocator(subs=digits, numticks=7).tick_values(low, high)
+    axis.set_major_locator(ticker.FixedLocator([at for at in ticks if low <= at <= high], nbins=5))
+    axis.set_major_formatter("{x:,.10g}")
+
+
+def _log_axes(axes: Any, chart: Chart) -> None:
     sizes = sorted({mark.x for series in chart.series for mark in series.marks})
-    timed = chart.x_label == TIME
-    ticks = log_ticks(*axes.get_xlim()) if timed or len(sizes) > 6 else sizes
-    axes.set_xticks(ticks, [time_label(at) if timed else f"{at:,.10g}" for at in ticks])
+    _round_ticks(axes.xaxis)
+    if chart.x_label == TIME:
+        axes.xaxis.set_major_formatter(ticker.EngFormatter("s", usetex=False, useMathText=False))
+    elif len(sizes) <= 6:
+        axes.set_xticks(sizes)
     if chart.log_y:
-        ticks = log_ticks(*axes.get_ylim())
-        axes.set_yticks(ticks, [f"{at:,.10g}" for at in ticks])
+        _round_ticks(axes.yaxis)
     else:
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
     axes.minorticks_off()
@@ -104,7 +125,8 @@ def _legend(owner: Any, entries: dict[str, Any], **placement: Any) -> None:
 
 def draw(charts: Sequence[Chart], bounds: bool, axes: Any = None) -> Any:
     """A figure with a panel for each chart, or the figure of ``axes`` with the one chart drawn there."""
-    pyplot = import_extra("matplotlib.pyplot", "plot")
+    from matplotlib import pyplot
+
     if axes is not None:
         if len(charts) > 1:
             raise InputError(
@@ -112,10 +134,10 @@ def draw(charts: Sequence[Chart], bounds: bool, axes: Any = None) -> Any:
             )
         _legend(axes, _panel(axes, charts[0], bounds))
         return axes.figure
-    if len(charts) > _MOST_PANELS:
-        message = f"drawing the first {_MOST_PANELS} of {len(charts)} charts; choose with select(nature=...)"
+    if len(charts) > MOST_CHARTS:
+        message = f"drawing the first {MOST_CHARTS} of {len(charts)} charts; choose with select(nature=...)"
         warnings.warn(message, stacklevel=3)
-        charts = charts[:_MOST_PANELS]
+        charts = charts[:MOST_CHARTS]
     columns = len(charts) if len(charts) < 4 else 2 if len(charts) == 4 else 3
     rows, (width, height) = math.ceil(len(charts) / columns), _PANEL_INCHES
     figure = pyplot.figure(layout="constrained")
@@ -140,13 +162,28 @@ def _lines(entries: dict[str, Any]) -> int:
     return sum(1 + label.count("\n") for label in entries)
 
 
-def save(figure: Any, path: str | os.PathLike[str]) -> None:
+def svg(chart: Chart) -> bytes:
+    """A chart for a web page, which adds the title and the key. No setting of the user's applies."""
+    picture = io.BytesIO()
+    with matplotlib.style.context(["default", _ON_A_PAGE]):
+        figure = Figure((3.6, 2.4))
+        # Fixed margins, since a layout engine would draw each chart twice.
+        axes = figure.add_axes((0.19, 0.18, 0.75, 0.75))
+        _plot(axes, chart, bounds=True)
+        for axis in (axes.xaxis, axes.yaxis):
+            if max(map(abs, axis.get_view_interval())) >= 1e4:  # 250k fits where 250,000 does not
+                axis.set_major_formatter(ticker.EngFormatter(sep=""))
+        figure.savefig(picture, format="svg", transparent=True, metadata={"Date": None})
+    return picture.getvalue()
+
+
+def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Save in the format that the suffix names, with the TrueType fonts that publishers ask for."""
     suffix, formats = Path(path).suffix.lower().lstrip("."), figure.canvas.get_supported_filetypes()
     if suffix not in formats:
         raise unknown("picture format", suffix, formats)
     picture = io.BytesIO()
-    with import_extra("matplotlib", "plot").rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+    with matplotlib.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
         figure.savefig(picture, format=suffix, dpi=200)
     with atomic_write(path) as file:
         file.write(picture.getvalue())

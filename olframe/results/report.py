@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import base64
+import html
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from importlib import resources
 
 from olframe.match import Match
 from olframe.results.cells import Section, sections
-from olframe.results.charts import Chart, Charts
+from olframe.results.charts import GREY, MARKERS, MOST_CHARTS, Chart, Charts
 from olframe.results.growth import fit_all
 from olframe.results.remarks import Remarks, failures
 from olframe.results.standings import rank
-from olframe.results.svg import escaped, figure
 from olframe.results.tables import (
     ResultTable,
     Row,
@@ -24,11 +25,12 @@ from olframe.results.tables import (
     scope,
     standings_table,
 )
+from olframe.text import printable
 
-_CHARTS_UNFOLDED = 12
+_FEWEST_CHARTS = 6
 _ROWS_UNSCROLLED = 60
-_CHARTS_IN_A_NOTEBOOK = 6
 _LONGEST_CAUSE = 2000
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _BANDS = (
     "Lines are means over the repeats. A band is the certified bracket, widened by one standard deviation. "
     "Dashes are the guaranteed bounds; ↑ marks one far above the chart."
@@ -37,6 +39,10 @@ _STANDINGS = (
     "Learners are ranked by regret, averaged over the Natures. One ranks below another only if their paired "
     "differences show it, at 95% for all pairs at once. A tie gives the ranks still open."
 )
+
+
+def escaped(text: str) -> str:
+    return html.escape(printable(text))
 
 
 def _style() -> str:
@@ -71,11 +77,33 @@ def _table(table: ResultTable) -> str:
     return f'<div class="{kind}">{body}</div>{_paragraphs(table.notes)}'
 
 
-def _charts(charts: Sequence[Chart]) -> str:
-    first, rest = charts[:_CHARTS_UNFOLDED], charts[_CHARTS_UNFOLDED:]
-    shown, folded = (f'<div class="charts">{"".join(map(figure, part))}</div>' for part in (first, rest))
-    more = f"<details><summary>{plural(len(rest), 'more chart')}</summary>{folded}</details>"
-    return shown + more if rest else shown
+def _key(chart: Chart) -> str:
+    named = [series for series in chart.series if series.style is not None]
+    entries = [(it.colour, MARKERS[it.marker], it.learner, it.remark) for it in named]
+    if crowd := len(chart.series) - len(named):
+        entries.append((GREY, "—", f"{crowd:,} more", ""))
+    return "".join(
+        f'<li><span style="color:{colour}">{marker}</span> {escaped(name)} <small>{remark}</small></li>'
+        for colour, marker, name, remark in entries
+    )
+
+
+def _figure(chart: Chart) -> str:
+    """Names are HTML beside the picture, so that they can wrap and be copied."""
+    from olframe.results.plotting import svg
+
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg(chart)).decode()
+    return (
+        f"<figure><figcaption>{escaped(chart.title)}</figcaption>"
+        f'<img alt="{chart.y_label} against {chart.x_label}" src="{source}">'
+        f'<ul class="key">{_key(chart)}</ul></figure>'
+    )
+
+
+def _charts(charts: Sequence[Chart], most: int) -> str:
+    shown = f'<div class="charts">{"".join(map(_figure, charts[:most]))}</div>'
+    rest = f"These are the first {most} of {len(charts):,} charts. Results.select(nature=...) chooses others."
+    return shown + _paragraphs([rest] if len(charts) > most else [])
 
 
 def _failures(matches: Sequence[Match]) -> str:
@@ -90,7 +118,7 @@ def _failures(matches: Sequence[Match]) -> str:
     return "".join(parts)
 
 
-def _game(section: Section, remarks: Remarks, charts: Charts) -> str:
+def _game(section: Section, remarks: Remarks, charts: Charts, most: int) -> str:
     parts = []
     if standings := rank(section.game, section.cells):
         table = standings_table(standings)
@@ -102,14 +130,14 @@ def _game(section: Section, remarks: Remarks, charts: Charts) -> str:
     table = regret_table(section, remarks)
     parts += ["<h3>Learners against Natures</h3>", _paragraphs([" ".join(legend([table]))]), _table(table)]
     if curves := charts.curves(section):
-        parts += ["<h3>Regret curves</h3>", _paragraphs([_BANDS]), _charts(curves)]
+        parts += ["<h3>Regret curves</h3>", _paragraphs([_BANDS]), _charts(curves, most)]
     if fits := fit_all(section):
         table = growth_table(section.game, fits)
         about = " ".join(["Exponents are fitted to the mean regret, jointly, on log axes.", *legend([table])])
         parts += ["<h3>Growth of regret</h3>", _paragraphs([about]), _table(table)]
-        parts.append(_charts(charts.growth(section)))
+        parts.append(_charts(charts.growth(section), most))
     if times := charts.time(section):
-        parts += ["<h3>Regret against time per round</h3>", _charts(times)]
+        parts += ["<h3>Regret against time per round</h3>", _charts(times, most)]
     return "".join(parts)
 
 
@@ -129,7 +157,8 @@ def page(matches: Sequence[Match], title: str) -> str:
     """The whole report. Its content security policy forbids the browser to load anything."""
     found = sections(matches)
     remarks, charts, failed = Remarks(found), Charts(found), _failures(matches)
-    parts = {f"game-{at}": (each.game, _game(each, remarks, charts)) for at, each in enumerate(found, 1)}
+    most = max(_FEWEST_CHARTS, MOST_CHARTS // max(1, len(found)))  # of each kind, for each game
+    parts = {f"game-{at}": (it.game, _game(it, remarks, charts, most)) for at, it in enumerate(found, 1)}
     parts["failures"] = "Failures", failed or "<p>No match failed.</p>"
     links = "".join(f'<a href="#{key}">{escaped(name)}</a>' for key, (name, _) in parts.items())
     body = "\n".join(f'<h2 id="{key}">{escaped(name)}</h2>{text}' for key, (name, text) in parts.items())
@@ -137,7 +166,7 @@ def page(matches: Sequence[Match], title: str) -> str:
     seeded = f"; seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}" if seeds else ""
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <title>{escaped(title)}</title>
@@ -155,12 +184,12 @@ def fragment(matches: Sequence[Match]) -> str:
     found = sections(matches)
     remarks, charts = Remarks(found), Charts(found)
     tables = [table for section in found for table in overview(section, remarks)]
-    curves = [chart for section in found for chart in charts.curves(section)][:_CHARTS_IN_A_NOTEBOOK]
+    curves = [chart for section in found for chart in charts.curves(section)]
     parts = [
         _paragraphs([summary(matches)]),
         *(f"<h3>{escaped(table.title)}</h3>{_table(table)}" for table in tables),
         _paragraphs([" ".join(legend(tables))]),
-        _charts(curves),
+        _charts(curves, _FEWEST_CHARTS),
         _failures(matches),
     ]
     return (

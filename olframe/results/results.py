@@ -167,7 +167,7 @@ class Results(Sequence[Match]):
             raise InputError(_NO_GRID if kind == "growth" else "there is nothing to plot: no match finished")
         figure = plotting.draw(charts, bounds, ax)
         if path is not None:
-            plotting.save(figure, path)
+            plotting.save_figure(figure, path)
         return figure
 
     def _tables(self, kind: TableKind) -> list[ResultTable]:

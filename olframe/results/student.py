@@ -1,4 +1,4 @@
-"""Student's t intervals. Importing SciPy for them would take longer than printing a thousand matches."""
+"""Student's t intervals. Importing SciPy for them would add half to the rerun of a stored tournament."""
 
 import functools
 import math

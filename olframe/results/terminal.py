@@ -1,4 +1,4 @@
-"""Results for a terminal or a pipe, laid out by line: rich's tables take seconds on a thousand rows."""
+"""Results for a terminal or a pipe, laid out by line: rich's tables take up to five times as long."""
 
 from __future__ import annotations
 

@@ -16,8 +16,8 @@ onload = () => {
   document.querySelector("pre").textContent = JSON.stringify({
     headings: all("h2, h3").map(each => each.innerText),
     cells: all("td").map(each => each.innerText),
-    curves: all(".curve").map(each => each.getBoundingClientRect().width),
-    stroke: frames[0].getComputedStyle(all(".curve")[0]).stroke,
+    curves: all("img").map(each => each.naturalWidth && each.width),
+    key: frames[0].getComputedStyle(all(".key span")[0]).color,
     bold: all("b").length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     requests: frames[0].performance.getEntriesByType("resource").length,
@@ -48,5 +48,5 @@ def test_chromium_draws_the_report(tmp_path):
     assert {"Standings", "Regret curves", "Growth of regret", "Failures"} <= set(seen["headings"])
     assert {"<b>x</b>", "[red]"} <= set(seen["cells"])
     assert min(seen["curves"]) > 200
-    assert seen["stroke"] == "rgb(0, 114, 178)"
+    assert seen["key"] == "rgb(0, 114, 178)"
     assert (seen["bold"], seen["overflow"], seen["requests"]) == (0, 0, 0)

@@ -127,13 +127,10 @@ def test_results_with_nothing_finished_can_be_shown(matches):
         results.plot()
 
 
-@pytest.mark.parametrize(
-    ("module", "method", "extra"), [("pandas", "to_frame", "pandas"), ("matplotlib.pyplot", "plot", "plot")]
-)
-def test_a_missing_extra_is_named(monkeypatch, module, method, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(olframe.InputError, match=rf"olframe\[{extra}\]"):
-        getattr(grid(), method)()
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(olframe.InputError, match=r"olframe\[pandas\]"):
+        grid().to_frame()
 
 
 def test_latex_lines_up_the_means_and_stacks_the_titles_of_a_wide_table():

@@ -172,7 +172,7 @@ matches = [
     for name in "ab" for n in (4, 8) for at in range(3)
 ]
 assert "standings" in str(olframe.Results(matches)) and "growth" in str(olframe.Results(matches))
-olframe.Results(matches).to_html()
+repr(olframe.Results(matches))
 print(sorted({"scipy", "pandas", "matplotlib", "numba"} & sys.modules.keys()))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
