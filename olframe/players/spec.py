@@ -8,7 +8,7 @@ import numbers
 import os
 import re
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from olframe.errors import InputError, whole
 
 _KEY = r"\s*[A-Za-z_][\w.-]*\s*="
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*|(\d{1,9})\.\.(\d{1,9})(?:\.\.([1-9]\d{0,8}))?)\}")
-_LONGEST_RANGE = 10_000
+MAX_GRID = 10**6
 
 
 class Spec:
@@ -111,19 +111,30 @@ def expand(text: str) -> list[str]:
     >>> expand("a:x={4..8..2}")
     ['a:x=4', 'a:x=6', 'a:x=8']
     """
-    found = _BRACES.search(text)
-    if not found:
+    if not (found := _BRACES.search(text)):
         return [text]
-    before, after = text[: found.start()], text[found.end() :]
-    choices = _range(int(found[2]), int(found[3]), int(found[4] or 1)) if found[2] else found[1].split(",")
-    return [spec for choice in choices for spec in expand(before + choice.strip() + after)]
+    if (size := grid_size(text)) > MAX_GRID:
+        raise InputError(f"the grid {text} has {size:,} specs; the limit is {MAX_GRID:,}")
+    return [spec for choice in _choices(found) for spec in expand(_choose(found, choice))]
 
 
-def _range(first: int, last: int, step: int) -> list[str]:
-    values = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
-    if len(values) > _LONGEST_RANGE:
-        raise InputError(f"{{{first}..{last}}} has {len(values):,} values; the limit is {_LONGEST_RANGE:,}")
-    return list(map(str, values))
+def grid_size(text: str) -> int:
+    """The number of specs that :func:`expand` would give, without making them."""
+    size = 1
+    while found := _BRACES.search(text):
+        size, text = size * len(_choices(found)), _choose(found, _choices(found)[0])
+    return size
+
+
+def _choices(braces: re.Match[str]) -> Sequence[int | str]:
+    if not braces[2]:
+        return braces[1].split(",")
+    first, last, step = int(braces[2]), int(braces[3]), int(braces[4] or 1)
+    return range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
+
+
+def _choose(braces: re.Match[str], choice: int | str) -> str:
+    return braces.string[: braces.start()] + str(choice).strip() + braces.string[braces.end() :]
 
 
 def _parse(text: str) -> tuple[str, dict[str, Any]]:

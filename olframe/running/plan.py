@@ -11,7 +11,7 @@ from olframe.errors import InputError, one_of, several, whole
 from olframe.match import Horizon
 from olframe.players.build import resolve, spec_of
 from olframe.players.registry import Role
-from olframe.players.spec import Spec, expand
+from olframe.players.spec import Spec, expand, grid_size
 from olframe.playing import CHECKPOINTS
 
 MAX_MATCHES = 10**6
@@ -56,10 +56,11 @@ class Plan:
             isinstance(timeout, int | float) and timeout is not True and 0 < timeout < math.inf
         ):
             raise InputError(f"timeout must be a positive number of seconds; got {timeout!r}")
-        players = _specs("learner", learners), _specs("nature", natures)
-        count = len(players[0]) * len(players[1]) * whole("repeats", repeats, least=1)
+        learners, natures = several(learners), several(natures)
+        count = _count(learners) * _count(natures) * whole("repeats", repeats, least=1)
         if count > MAX_MATCHES:
             raise InputError(f"this tournament has {count:,} matches; the limit is {MAX_MATCHES:,}")
+        players = _specs("learner", learners), _specs("nature", natures)
         checkpoints = whole("checkpoints", checkpoints, least=1)
         played = range(repeats)
         if only_repeat is not None:
@@ -85,10 +86,14 @@ class Plan:
         return {**names, "repeat": cell.repeat, "seed": self.seed, "horizon": self.horizon}
 
 
-def _specs(role: Role, players: Any) -> tuple[Spec, ...]:
+def _count(players: list[Any]) -> int:
+    return sum(grid_size(given) if isinstance(given, str) else 1 for given in players)
+
+
+def _specs(role: Role, players: list[Any]) -> tuple[Spec, ...]:
     """The distinct specs, in the order given."""
     found: dict[str, Spec] = {}
-    for given in several(players):
+    for given in players:
         for player in expand(given) if isinstance(given, str) else [given]:
             spec = spec_of(player)
             if spec is None:

@@ -1,5 +1,6 @@
 import functools
 import json
+import resource
 import subprocess
 import sys
 import threading
@@ -55,8 +56,25 @@ def test_braces_expand_and_a_player_named_twice_plays_once():
 
 def test_a_range_in_braces_expands_as_in_a_shell():
     assert [match.n for match in olframe.tournament("uniform", "random:n={6..2..2},rounds=1")] == [6, 4, 2]
-    with pytest.raises(olframe.InputError, match="the limit is 10,000"):
-        olframe.tournament("uniform", "random:n={2..999999999}")
+
+
+@pytest.mark.parametrize(
+    ("argv", "count"),
+    [
+        ("tournament --learners uniform --natures planted:n={2..1000},rounds={1..1000},noise={1..1000}", 999),
+        ("tournament --learners a:x={1..1000} --natures b:x={1..1000},y={1..1000} --repeats 2", 2000),
+        ("check a:x={1..1000},y={1..1000},z={p,q,r}", 3),
+    ],
+)
+def test_a_grid_is_counted_before_it_is_expanded(argv, count):
+    def one_gigabyte():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+    command = [sys.executable, "-m", "olframe", *argv.split()]
+    done = subprocess.run(command, preexec_fn=one_gigabyte, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert f"has {count:,},000,000 " in done.stderr
+    assert "the limit is 1,000,000" in done.stderr
 
 
 @pytest.mark.parametrize(
