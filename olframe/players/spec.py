@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import enum
 import hashlib
+import io
 import numbers
 import os
+import pickle
 import re
 import reprlib
 from collections.abc import Callable, Sequence
@@ -29,6 +31,9 @@ class Spec:
     >>> spec == Spec("planted", n=8, rounds=100)
     True
     """
+
+    expression: str | None = None
+    """Python that makes this player again, where its parameters cannot be written out."""
 
     def __init__(self, player: str | Callable[..., Any] | Spec, /, **params: Any) -> None:
         self._typed = player if isinstance(player, str) and not params else None
@@ -66,19 +71,28 @@ class Spec:
 
     @property
     def is_text(self) -> bool:
-        """Whether ``str`` says all there is to say, so that a command line can give this spec."""
-        return is_plain([self.player, *self.params.values()])
+        """Whether ``str`` reads back as this spec, so that a command line can give it."""
+        if not is_plain([self.player, *self.params.values()]) or grid_size(str(self)) > 1:
+            return False
+        try:
+            return _parse(str(self)) == (self.player, self._spelt)
+        except InputError:  # a value that repeats a key
+            return False
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether :meth:`in_python` needs nothing in scope but ``olframe``."""
+        return bool(self.expression) or is_plain([self.player, *self.params.values()])
 
     def in_python(self) -> str:
         """An expression that names this player, wherever its classes are in scope."""
-        if self.is_text:
-            return repr(str(self))
-        params = [
-            f"{key}={_in_python(value)}" if key.isidentifier() else f"**{{{key!r}: {_in_python(value)}}}"
-            for key, value in self.params.items()
-        ]
-        player = _in_python(self.player)
-        return f"olframe.Spec({player}, {', '.join(params)})" if params else player
+        if self.expression:
+            return self.expression
+        if self._typed and self.is_literal:
+            return repr(self._typed)
+        if not self.params:
+            return _in_python(self.player)
+        return python_call("olframe.Spec", self.player, **self.params)
 
     def rng(self, role: str, seed: int, repeat: int = 0) -> np.random.Generator:
         """This player's own random numbers, which no other player's presence can change."""
@@ -152,14 +166,36 @@ def _parse(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def is_plain(value: Any) -> bool:
-    """Whether a spec's text says all there is to say about a value."""
+    """Whether a value is text, a number, a path, None or a sequence of these."""
     if isinstance(value, tuple | list):
         return all(map(is_plain, value))
     return value is None or isinstance(value, str | int | float | os.PathLike)
 
 
+def python_call(function: str, /, *values: Any, **keywords: Any) -> str:
+    """The text of a call. A class or a function appears by its name.
+
+    >>> python_call("f", "a", int, size=[1, 2], **{"inner.size": 3})
+    "f('a', int, size=[1, 2], **{'inner.size': 3})"
+    """
+    named = (
+        f"{key}={_in_python(value)}" if key.isidentifier() else f"**{{{key!r}: {_in_python(value)}}}"
+        for key, value in keywords.items()
+    )
+    return f"{function}({', '.join([*map(_in_python, values), *named])})"
+
+
 def _in_python(value: Any) -> str:
-    return repr(value) if is_plain(value) else getattr(value, "__name__", None) or reprlib.repr(value)
+    if isinstance(value, tuple | list | set | frozenset) and value:
+        parts = list(map(_in_python, value))
+        if isinstance(value, set | frozenset):
+            return f"{{{', '.join(sorted(parts))}}}"
+        return f"[{', '.join(parts)}]" if isinstance(value, list) else f"({', '.join(parts)},)"
+    if isinstance(value, np.generic):
+        value = value.item()
+    if is_plain(value):
+        return repr(os.fspath(value) if isinstance(value, os.PathLike) else value)
+    return getattr(value, "__name__", None) or reprlib.repr(value)
 
 
 def spell(value: Any) -> str:
@@ -168,22 +204,35 @@ def spell(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, enum.Enum):
         return value.name
-    if isinstance(value, str | numbers.Number):
+    if isinstance(value, numbers.Number):
         return str(value)
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
+    if isinstance(value, str | os.PathLike):
+        text = str(os.fspath(value))
+        return repr(text) if re.search(f",{_KEY}", text) else text  # bare, it would name another spec
     if isinstance(value, tuple | list):
         return ",".join(map(spell, value))
+    if isinstance(value, set | frozenset):
+        return ",".join(sorted(map(spell, value)))
     if hasattr(value, "__name__"):
         return value.__name__
     if hasattr(value, "fingerprint"):
         return f"<{value.fingerprint}>"
-    import pickle
-
     content = value
     if hasattr(type(value), "adjacency"):  # a NetworkX graph, whose pickle holds the views taken so far
         content = list(value.nodes(data=True)), list(value.edges(data=True))
     try:
-        return f"<{type(value).__name__} {hashlib.sha256(pickle.dumps(content, 5)).hexdigest()[:12]}>"
-    except (pickle.PicklingError, TypeError, AttributeError):
+        return f"<{type(value).__name__} {_content_hash(content)}>"
+    except (pickle.PicklingError, TypeError, AttributeError, RecursionError):
         return f"<{type(value).__name__}>"
+
+
+class _SortingPickler(pickle.Pickler):
+    """Writes each set in an order that does not depend on the process."""
+
+    def persistent_id(self, value: Any) -> list[str] | None:
+        return sorted(map(_content_hash, value)) if isinstance(value, set | frozenset) else None
+
+
+def _content_hash(value: Any) -> str:
+    _SortingPickler(buffer := io.BytesIO(), 5).dump(value)
+    return hashlib.sha256(buffer.getvalue()).hexdigest()[:12]

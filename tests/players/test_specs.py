@@ -1,6 +1,9 @@
 from __future__ import annotations
 
 import enum
+import os
+import subprocess
+import sys
 from pathlib import Path
 from typing import Literal
 
@@ -173,6 +176,25 @@ def test_a_graph_has_the_same_seed_after_it_has_been_used():
     assert Spec("mine", graph=graph).canonical == before
     graph.add_edge(0, 4)
     assert Spec("mine", graph=graph).canonical != before
+
+
+def test_a_set_has_the_same_name_and_seed_in_every_process():
+    program = """if True:
+        import olframe
+        words = set("the quick brown fox".split())
+        spec = olframe.Spec("a", top=words, inside={"words": frozenset(words)})
+        print(spec, spec.rng("learner", 0).random())
+    """
+    (printed,) = {
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "123"
+    }
+    assert printed.startswith(b"a:top=brown,fox,quick,the,inside=<dict ")
+    assert Spec("a", x={"y": {1}}) != Spec("a", x={"y": {2}})
+
+
+def test_a_value_that_looks_like_two_settings_names_another_player():
+    assert Spec("a", x="1,y=2") != Spec("a", x=1, y=2)
 
 
 def test_a_player_that_writes_into_a_parameter_keeps_its_name_and_seed():

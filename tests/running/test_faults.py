@@ -1,6 +1,7 @@
 import json
 import signal
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
@@ -41,6 +42,16 @@ def test_the_command_in_a_record_plays_exactly_that_match(faulty, timeless):
     again = subprocess.run(results[2].reproduce + " --json", shell=True, capture_output=True, text=True)
     assert again.returncode == 1
     assert timeless(again.stdout) == timeless(results[2:])
+
+
+@pytest.mark.parametrize("log", ["a,size=2", "a,b=c", "{a,b}", " a"])
+def test_a_value_that_a_spec_cannot_hold_is_reproduced(log, faulty):
+    learner = olframe.Spec("faulty", fault="raise", log=log)
+    (match,) = olframe.tournament(learner, SMALL, plugins=faulty)
+    Path(log).unlink()
+    again = subprocess.run(match.reproduce, shell=True, capture_output=True, text=True)
+    assert match.error.partition(" (")[0] in again.stderr
+    assert Path(log).exists()
 
 
 def test_a_class_is_reproduced_in_python():
