@@ -8,7 +8,7 @@ from olframe.data.recording import Recording
 from olframe.data.sources import given, read_recording
 from olframe.errors import InputError
 from olframe.players.build import make_nature
-from olframe.players.spec import Spec
+from olframe.players.spec import Spec, is_plain, python_call
 from olframe.protocols import Nature
 
 
@@ -47,6 +47,10 @@ def replay(source: Any, game: str | None = None, *, shuffle: bool | None = None,
         shown = {"recording": recording, "game": game}
     label = str(Spec(defaults.REPLAY, **given({**shown, "shuffle": shuffle})))
     spec = _RecordedSpec(label, recording, shuffle)
+    if is_plain([source, *options.values()]):
+        spec.expression = python_call(
+            "olframe.replay", source, game, **given({**options, "shuffle": shuffle})
+        )
     nature = make_nature(spec)
     nature.spec = spec  # type: ignore[attr-defined]
     return nature

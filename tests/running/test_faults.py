@@ -54,6 +54,16 @@ def test_a_value_that_a_spec_cannot_hold_is_reproduced(log, faulty):
     assert Path(log).exists()
 
 
+def test_a_replayed_file_is_reproduced_in_the_same_order(faulty, tmp_path, cli):
+    faulty.write_text(faulty.read_text().replace("drew {p}", "drew {p} for {items}"))
+    (tmp_path / "a,b=c.csv").write_text("".join(f"v{i},v{i + 1},{(-1) ** i}\n" for i in range(200)))
+    argv = "a,b=c.csv", "--game", "max-cut", "--shuffle", "--repeats", 2, "--json", "--plugin", faulty
+    _, out, _ = cli("replay", *argv, "--learners", "faulty:fault=raise")
+    record = json.loads(out)[1]
+    again = subprocess.run(record["reproduce"], shell=True, capture_output=True, text=True)
+    assert record["error"].partition(" (raised")[0] in again.stderr
+
+
 def test_a_class_is_reproduced_in_python():
     class Broken:
         def __init__(self, rng, scale=1):
