@@ -21,10 +21,11 @@ def fresh_registry():
     """A plugin that one test loads is gone in the next."""
     from olframe.players.registry import registry
 
-    shared = registry()
-    entries, files = {role: dict(found) for role, found in shared.entries.items()}, list(shared.files)
+    manager = registry().manager
+    before = dict(manager.list_name_plugin())
     yield
-    shared.entries, shared.files = entries, files
+    for name in dict(manager.list_name_plugin()).keys() - before.keys():
+        manager.unregister(name=name)
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # the file's plugins may print
         chosen = settings(args.experiment, flags)
     tournament = Run(**chosen, only_repeat=args.only_repeat, isolate=True)
-    total = len(tournament.cells)
+    total = len(tournament.pairings)
     if tournament.reused:
         say(f"{tournament.reused:,} of {total:,} matches are already stored in {chosen['out']}")
     try:

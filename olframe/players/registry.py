@@ -9,7 +9,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
@@ -21,11 +21,16 @@ from olframe.errors import PluginError, unknown
 from olframe.players import hooks
 
 Role = Literal["learner", "nature"]
-_HOOKS: dict[str, Role] = {"olframe_learners": "learner", "olframe_natures": "nature"}
+_HOOKS: dict[Role, str] = {"learner": "olframe_learners", "nature": "olframe_natures"}
+_FILE_PREFIX = "olframe_plugin_file_"
 
 
 class PluginImportError(PluginError):
     """A plugin whose own code raised while it was loaded."""
+
+
+class _Refused(Exception):
+    """What is wrong with a plugin, before its name is added."""
 
 
 @attrs.frozen
@@ -40,31 +45,75 @@ class Entry:
     distribution: str | None
     """The installed distribution whose entry point named the plugin, if one did."""
 
+    @property
+    def file(self) -> Path | None:
+        """The plugin file that registered the player, if one did and it is still there."""
+        file = _file_of(self.plugin)
+        return file if file and file.is_file() else None
+
 
 class Registry:
-    """The players that plugins have registered. ``files`` lists the plugin files loaded, in order."""
+    """The players of the plugins in a pluggy ``manager``, which holds only those that passed the checks.
+
+    ``looked_up`` gains each player that :meth:`find` gives, so a worker can tell which ones a match used.
+    """
 
     def __init__(self) -> None:
-        self.entries: dict[Role, dict[str, Entry]] = {role: {} for role in _HOOKS.values()}
-        self.files: list[Path] = []
+        self.manager = pluggy.PluginManager(hooks.PROJECT)
+        self.manager.add_hookspecs(hooks)
+        self.looked_up: set[tuple[Role, str]] = set()
+        # A hook is asked once: asked again, it might make new classes.
+        self._answers: dict[pluggy.HookImpl, list[Entry]] = {}
+
+    @property
+    def entries(self) -> dict[Role, dict[str, Entry]]:
+        return {role: {entry.name: entry for entry in self._players(role)} for role in _HOOKS}
+
+    @property
+    def files(self) -> list[Path]:
+        """The plugin files, in the order of loading."""
+        return [file for _, plugin in self.manager.list_name_plugin() if (file := _file_of(plugin))]
 
     def find(self, role: Role, name: str) -> Entry:
-        if name not in self.entries[role]:
-            raise unknown(role, name, self.entries[role])
-        return self.entries[role][name]
+        for entry in self._players(role):
+            if entry.name == name:
+                self.looked_up.add((role, name))
+                return entry
+        raise unknown(role, name, self.entries[role])
+
+    def _players(self, role: Role) -> Iterator[Entry]:
+        for hook in getattr(self.manager.hook, _HOOKS[role]).get_hookimpls():
+            yield from self._answers.get(hook, ())
 
     def register(self, plugin: object, origin: str, distribution: str | None = None) -> None:
         """Add all of a plugin's players or, if any is at fault, none."""
-        entries = _entries(plugin, origin, distribution)
-        for entry in entries:
-            taken = self.entries[entry.role]
-            if entry.name in taken and taken[entry.name].factory is not entry.factory:
-                raise PluginError(
-                    f"plugin {origin}: duplicate {entry.role} name {entry.name!r}, already registered by "
-                    f"{taken[entry.name].origin}; choose a name other than: {', '.join(sorted(taken))}"
-                )
-        for entry in entries:
-            self.entries[entry.role].setdefault(entry.name, entry)
+        if self.manager.is_registered(plugin):
+            return
+        key = str(id(plugin))  # two plugins may have one name
+        try:
+            self.manager.register(plugin, key)
+            for role, hook in self._hooks_of(plugin):
+                players = _checked(_guarded(hook.function, origin), _HOOKS[role], self.entries[role])
+                self._answers[hook] = [
+                    Entry(name, role, factory, origin, plugin, distribution)
+                    for name, factory in players.items()
+                ]
+        except BaseException as error:
+            self.manager.unregister(name=key)
+            if isinstance(error, pluggy.PluginValidationError | _Refused):
+                raise PluginError(f"plugin {origin}: {error}") from error
+            raise
+
+    def _hooks_of(self, plugin: object) -> Iterator[tuple[Role, pluggy.HookImpl]]:
+        roles = {name: role for role, name in _HOOKS.items()}
+        if not (callers := self.manager.get_hookcallers(plugin)):
+            raise _Refused(f"it has no hook: mark {' or '.join(roles)} with @olframe.hookimpl")
+        for caller in callers:
+            if caller.name not in roles:
+                raise _Refused(unknown("hook", caller.name, roles))
+            yield from (
+                (roles[caller.name], hook) for hook in caller.get_hookimpls() if hook.plugin is plugin
+            )
 
     def load_installed(self) -> None:
         """Register every entry point, olframe's own first. A broken one is a warning."""
@@ -85,7 +134,6 @@ class Registry:
         if not path.is_file():
             raise PluginError(f"plugin {file}: no such file")
         self.register(_guarded(lambda: _import_file(path), str(file)), str(file))
-        self.files.append(path)
 
 
 def load_or_warn(file: str | os.PathLike[str]) -> None:
@@ -105,7 +153,7 @@ def _guarded(load: Callable[[], Any], origin: str) -> Any:
 
 def _import_file(path: Path) -> ModuleType:
     # The name keeps a file such as random.py from replacing the module that it is named after.
-    name = f"olframe_plugin_{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"
+    name = _FILE_PREFIX + hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     if str(path.parent) not in sys.path:
@@ -115,32 +163,26 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def _entries(plugin: object, origin: str, distribution: str | None) -> list[Entry]:
-    manager = pluggy.PluginManager(hooks.PROJECT)
-    manager.add_hookspecs(hooks)
-    try:
-        manager.register(plugin, origin)
-    except pluggy.PluginValidationError as error:
-        raise PluginError(f"plugin {origin}: {error}") from error
-    callers = manager.get_hookcallers(plugin) or []
-    if not callers:
-        raise PluginError(f"plugin {origin} has no hook: mark {' or '.join(_HOOKS)} with @olframe.hookimpl")
-    entries = []
-    for caller in callers:
-        if caller.name not in _HOOKS:
-            raise PluginError(f"plugin {origin}: {unknown('hook', caller.name, _HOOKS)}")
-        for players in _guarded(caller, origin) or [None]:
-            if not isinstance(players, Mapping):
-                raise PluginError(f"plugin {origin}: {caller.name} must return a dict of classes by name")
-            for name, factory in players.items():
-                if not (isinstance(name, str) and re.fullmatch(r"[^:,=\s]([^:,=]*[^:,=\s])?", name)):
-                    raise PluginError(
-                        f"plugin {origin}: a name is text without ':', ',' or '='; got {name!r}"
-                    )
-                if not callable(factory):
-                    raise PluginError(f"plugin {origin}: {name!r} must be a class, not an instance")
-                entries.append(Entry(name, _HOOKS[caller.name], factory, origin, plugin, distribution))
-    return entries
+def _file_of(plugin: object) -> Path | None:
+    is_file = isinstance(plugin, ModuleType) and plugin.__name__.startswith(_FILE_PREFIX)
+    return Path(vars(plugin)["__file__"]) if is_file else None
+
+
+def _checked(players: object, hook: str, taken: Mapping[str, Entry]) -> dict[str, Callable[..., Any]]:
+    """The players in a hook's answer that are not yet registered."""
+    if not isinstance(players, Mapping):
+        raise _Refused(f"{hook} must return a dict of classes by name")
+    for name, factory in players.items():
+        if not (isinstance(name, str) and re.fullmatch(r"[^:,=\s]([^:,=]*[^:,=\s])?", name)):
+            raise _Refused(f"a name is text without ':', ',' or '='; got {name!r}")
+        if not callable(factory):
+            raise _Refused(f"{name!r} must be a class, not an instance")
+        if name in taken and taken[name].factory is not factory:
+            raise _Refused(
+                f"duplicate {taken[name].role} name {name!r}, already registered by {taken[name].origin}; "
+                f"choose a name other than: {', '.join(sorted(taken))}"
+            )
+    return {name: factory for name, factory in players.items() if name not in taken}
 
 
 @functools.cache

@@ -1,41 +1,38 @@
-"""Play a schedule on a Dask cluster.
+"""A pool on a Dask cluster, through Dask's public interface.
 
-Each Dask task hands its match to a child process, as a local pool does. So a player that hangs or kills
-its process costs the cluster no worker, and its record is the same as on one machine.
+Dask can neither stop a thread nor survive its crash, so each thread hands its matches to a worker process,
+as a local pool's does.
 """
 
 from __future__ import annotations
 
 import logging
 import pickle
-import queue
+import platform
 import threading
 import time
 import uuid
 import warnings
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from olframe.errors import InputError, OlframeError, import_extra
-from olframe.running.pools import Deliver, Pool
-from olframe.running.process import Dismissed, Worker
+from olframe.running.bundle import Bundle
+from olframe.running.modules import OLFRAME, digest_code, read_code
+from olframe.running.pools import Pool, Replies, dispatch
+from olframe.running.process import Dismissed, Workers
 from olframe.running.schedule import Schedule
-from olframe.running.shipment import Shipment
-from olframe.running.tasks import Outcome, Silence, Task
+from olframe.running.sources import Sources
+from olframe.running.tasks import NoReply, Reply, Task
 
 CONNECT_SECONDS = 10
-_IDLE_SECONDS = 10
 _PATIENCE_SECONDS = 5
-
-# On a Dask worker: the child processes of each run, and of those the ones that wait for a task.
-_children: dict[Worker, str] = {}
-_idle: dict[Worker, threading.Timer] = {}
-_lock = threading.Lock()
 
 
 @contextmanager
-def cluster(shipment: Shipment, address: str) -> Iterator[Pool]:
+def cluster(bundle: Bundle, address: str, sources: Sources) -> Iterator[Pool]:
     distributed = import_extra("distributed", "dask")
     try:
         # A client that fails on a malformed address hangs when it is collected, then prints a traceback.
@@ -44,67 +41,50 @@ def cluster(shipment: Shipment, address: str) -> Iterator[Pool]:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    run = _Run(distributed, client, shipment)
-    try:
-        yield run.play
-    finally:
-        # If the scheduler is gone, Dask logs pages of tracebacks that say no more than our error does.
-        with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client, suppress(OSError):
-            if client.status == "running":  # the children also end by themselves, a little later
-                client.sync(
-                    client.run, _dismiss, run.name, on_error="ignore", callback_timeout=_PATIENCE_SECONDS
-                )
+    # If the scheduler is gone, closing logs pages of tracebacks that say no more than our error does.
+    logger = logging.getLogger("distributed")
+    with ExitStack() as leaving:
+        leaving.callback(logger.setLevel, logger.level)
+        leaving.callback(client.close)
+        leaving.callback(logger.setLevel, logging.CRITICAL)
+        yield _Submitter(client, bundle, sources).play
 
 
-class _Run:
-    def __init__(self, distributed: Any, client: Any, shipment: Shipment) -> None:
-        self.name, self._distributed, self._client = uuid.uuid4().hex, distributed, client
+class _Submitter:
+    """The client's side of a run."""
+
+    def __init__(self, client: Any, bundle: Bundle, sources: Sources) -> None:
+        self._client, self._sources, self._name = client, sources, f"olframe-{uuid.uuid4().hex}"
         # As a task, unlike scattered data, it is made again if the workers that hold it are lost.
         with warnings.catch_warnings(action="ignore"):  # Dask remarks on any large argument
-            self._shipment = client.submit(bytes, pickle.dumps(shipment), key=f"olframe-shipment-{self.name}")
+            self._host = client.submit(_Host, _installation(), pickle.dumps(bundle), key=self._name)
         self._threads, self._counted, self._staffed = 0, 0.0, time.monotonic()
         self._submitted = 0
 
-    def play(self, schedule: Schedule, timeout: float | None, deliver: Deliver) -> None:
-        running: dict[Any, Task] = {}
-        retried: set[Task] = set()
-        done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    def play(self, schedule: Schedule, timeout: float | None) -> Replies:
+        from distributed import KilledWorker
 
-        def submit(task: Task) -> None:
+        def submit(slot: int, task: Task) -> Any:
             self._submitted += 1
-            key, priority = f"olframe-{self.name}-{self._submitted}", -self._submitted
-            arguments = self.name, self._shipment, pickle.dumps(task), timeout
-            future = self._client.submit(_perform, *arguments, key=key, priority=priority)
-            running[future] = task
-            future.add_done_callback(done.put)
+            key = f"{self._name}-{self._submitted}"
+            order = pickle.dumps((key, task, timeout))
+            return self._client.submit(_Host.perform, self._host, order, key=key, priority=-self._submitted)
 
-        while True:
-            while len(running) <= 2 * self._capacity() and (task := schedule.take()):
-                submit(task)
-            if not running:
-                return
+        for task, future in dispatch(schedule, self._slots, submit):
             try:
-                future = done.get(timeout=1)
-            except queue.Empty:
-                continue
-            task = running.pop(future)
-            try:
-                outcome = future.result()
-            except self._distributed.KilledWorker:  # Dask gives up on a task that saw several workers die
-                outcome = Silence("every Dask worker that took this match died")
+                reply = future.result()
+            except KilledWorker:  # Dask gives up on a task that saw several workers die
+                reply = NoReply("every Dask worker that took this match died")
             except OlframeError:
                 raise
             except Exception as error:
                 raise OlframeError(f"the Dask cluster failed: {type(error).__name__}: {error}") from error
-            # A machine that goes down may take the child first, so one death proves nothing about a player.
-            if isinstance(outcome, Silence) and outcome.died and task not in retried:
-                retried.add(task)
-                submit(task)
-            else:
-                deliver(task, outcome)
+            if isinstance(reply, Reply) and reply.sources:
+                self._sources.compare(reply.sources)
+            yield task, reply
 
-    def _capacity(self) -> int:
-        """The cluster's threads, counted again each second: workers come and go."""
+    def _slots(self) -> int:
+        """Enough that no thread waits for a task. They are counted each second: workers come and go."""
         now = time.monotonic()
         if now - self._counted > 1:
             try:
@@ -116,53 +96,56 @@ class _Run:
             elif now - self._staffed > _PATIENCE_SECONDS:
                 warnings.warn("the Dask cluster has no worker; waiting for one", stacklevel=1)
                 self._staffed = float("inf")
-        return self._threads
+        return 2 * self._threads + 1
 
 
-def _perform(run: str, shipment: bytes, task: bytes, timeout: float | None) -> Outcome | Silence:
-    """Runs on a Dask worker."""
-    from distributed import Reschedule, get_worker
+class _Host:
+    """A Dask worker's side of a run: its processes.
 
-    host = get_worker()
-    key = host.get_current_task()
+    It is a task's result, so Dask copies it to each worker that needs it, and drops it when the client
+    leaves. That ends the processes.
+    """
 
-    def wanted() -> bool:  # Dask cannot stop a thread, so the thread looks whether its client has left
-        return getattr(host.state.tasks.get(key), "state", "cancelled") != "cancelled"
+    def __init__(self, installation: dict[str, str], bundle: bytes) -> None:
+        self._given, self._lock = (installation, bundle), threading.Lock()
+        self._workers: Workers | None = None
 
-    with _lock:
-        worker = next((worker for worker in _idle if _children[worker] == run), None)
-        if worker:
-            _idle.pop(worker).cancel()
-        else:
-            worker = Worker(pickle.loads(shipment))
-            _children[worker] = run
-    try:
-        return worker.perform(pickle.loads(task), timeout, wanted)
-    except Dismissed:
-        raise Reschedule from None
-    finally:
-        with _lock:
-            if worker in _children:
-                timer = _idle[worker] = threading.Timer(_IDLE_SECONDS, _retire, [worker])
-                timer.daemon = True
-                timer.start()
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Host, self._given
+
+    def _open(self) -> Workers:
+        expected, bundle = self._given
+        for name, found in _installation().items():
+            if found != expected[name]:
+                raise OlframeError(
+                    f"a Dask worker has {name} {found}, and this machine has {expected[name]}; "
+                    "install the same one everywhere"
+                )
+        workers = Workers(pickle.loads(bundle))
+        weakref.finalize(self, threading.Thread(target=workers.close, args=(2,)).start).atexit = False
+        return workers
+
+    def perform(self, order: bytes) -> Reply | NoReply:
+        from distributed import Reschedule, get_client, get_worker
+
+        with self._lock:
+            self._workers = self._workers or self._open()
+        (key, task, timeout), address = pickle.loads(order), get_worker().address
+
+        def wanted() -> bool:
+            return key in get_client().processing([address]).get(address, ())
+
+        try:
+            reply = self._workers.perform(threading.get_ident(), task, timeout, wanted)
+            # A machine that goes down may take the child first, so one death proves nothing about a player.
+            if isinstance(reply, NoReply) and reply.died:
+                reply = self._workers.perform(threading.get_ident(), task, timeout, wanted)
+        except Dismissed:
+            raise Reschedule from None
+        return reply
 
 
-def _retire(worker: Worker) -> None:
-    with _lock:
-        if _idle.pop(worker, None) is None:
-            return
-        del _children[worker]
-    worker.close(patience=2)
-
-
-def _dismiss(run: str) -> None:
-    """Runs on every Dask worker when a run ends."""
-    with _lock:
-        leaving = {worker: _idle.pop(worker, None) for worker in _children if _children[worker] == run}
-        for worker in leaving:
-            del _children[worker]
-    for worker, idle in leaving.items():
-        if idle:
-            idle.cancel()
-        threading.Thread(target=worker.close, args=(2 if idle else 0,)).start()
+def _installation() -> dict[str, str]:
+    """What must match before anything else is unpickled: another Python's bytecode can crash this one."""
+    python = ".".join(platform.python_version_tuple()[:2])
+    return {"Python": python, "olframe": digest_code(OLFRAME, read_code(OLFRAME))}

@@ -17,7 +17,7 @@ from olframe.playing import CHECKPOINTS
 MAX_MATCHES = 10**6
 
 
-class Cell(NamedTuple):
+class Pairing(NamedTuple):
     """One match, by the positions of its players in the plan."""
 
     learner: int
@@ -71,19 +71,19 @@ class Plan:
         roles: dict[Role, tuple[Spec, ...]] = {"learner": self.learners, "nature": self.natures}
         return [(role, spec) for role, specs in roles.items() for spec in specs]
 
-    def cells(self) -> list[Cell]:
+    def pairings(self) -> list[Pairing]:
         """Every match, in the order of the results."""
         return [
-            Cell(learner, nature, repeat)
+            Pairing(learner, nature, repeat)
             for learner in range(len(self.learners))
             for nature in range(len(self.natures))
             for repeat in self.repeats
         ]
 
-    def header(self, cell: Cell) -> dict[str, Any]:
+    def header(self, pairing: Pairing) -> dict[str, Any]:
         """The fields of a match's record that are known before its Nature is built."""
-        names = {"learner": str(self.learners[cell.learner]), "nature": str(self.natures[cell.nature])}
-        return {**names, "repeat": cell.repeat, "seed": self.seed, "horizon": self.horizon}
+        names = {"learner": str(self.learners[pairing.learner]), "nature": str(self.natures[pairing.nature])}
+        return {**names, "repeat": pairing.repeat, "seed": self.seed, "horizon": self.horizon}
 
 
 def _count(players: list[Any]) -> int:

@@ -1,24 +1,21 @@
-"""Play a schedule on this machine: in this process, or in worker processes."""
+"""Where tasks are performed. A pool takes a schedule and a timeout, and yields each task with its reply."""
 
 from __future__ import annotations
 
-import threading
+import queue
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager, suppress
-from typing import TypeAlias
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from typing import Any, TypeAlias
 
+from olframe.running.bundle import Bundle
 from olframe.running.plan import Plan
-from olframe.running.process import Dismissed, Worker
+from olframe.running.process import Workers
 from olframe.running.schedule import Schedule
-from olframe.running.shipment import Shipment
-from olframe.running.tasks import Outcome, Silence, Task, perform
+from olframe.running.tasks import NoReply, Reply, Task, perform
 
-Deliver: TypeAlias = Callable[[Task, Outcome | Silence], None]
-"""Takes a task's outcome, or the reason why there is none. It is never called twice at once."""
-
-Pool: TypeAlias = Callable[[Schedule, float | None, Deliver], None]
-"""Performs every task of a schedule, each within a timeout."""
+Replies: TypeAlias = Iterator[tuple[Task, Reply | NoReply]]
+Pool: TypeAlias = Callable[[Schedule, float | None], Replies]
 
 
 @contextmanager
@@ -26,38 +23,46 @@ def this_process(plan: Plan) -> Iterator[Pool]:
     import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which the limit below must reach)
     from threadpoolctl import threadpool_limits
 
-    def play(schedule: Schedule, timeout: float | None, deliver: Deliver) -> None:
+    def play(schedule: Schedule, timeout: float | None) -> Replies:
         while task := schedule.take():
-            deliver(task, perform(plan, task, passing=(KeyboardInterrupt,)))
+            yield task, perform(plan, task, passing=(KeyboardInterrupt,))
 
     with threadpool_limits(1):
         yield play
 
 
 @contextmanager
-def processes(shipment: Shipment, count: int) -> Iterator[Pool]:
-    """Each worker is fed by a thread, so Ctrl-C, which goes to the main thread, interrupts no delivery."""
-    lock = threading.Lock()
+def processes(bundle: Bundle, count: int) -> Iterator[Pool]:
+    def play(schedule: Schedule, timeout: float | None) -> Replies:
+        def submit(slot: int, task: Task) -> Any:
+            return threads.submit(workers.perform, slot, task, timeout)
 
-    def feed(worker: Worker, schedule: Schedule, timeout: float | None, deliver: Deliver) -> None:
-        with suppress(Dismissed):
-            while True:
-                with lock:
-                    task = schedule.take(worker)
-                if task is None:
-                    return
-                outcome = worker.perform(task, timeout)
-                with lock:
-                    deliver(task, outcome)
+        return ((task, future.result()) for task, future in dispatch(schedule, lambda: count, submit))
 
-    def play(schedule: Schedule, timeout: float | None, deliver: Deliver) -> None:
-        for fed in as_completed([threads.submit(feed, each, schedule, timeout, deliver) for each in workers]):
-            fed.result()
-
-    with ThreadPoolExecutor(count) as threads, ExitStack() as stack:
-        workers = []
-        for _ in range(count):
-            workers.append(Worker(shipment))
-            stack.callback(workers[-1].close)
+    with ThreadPoolExecutor(count) as threads, closing(Workers(bundle)) as workers:
+        for slot in range(count):
+            workers.start(slot)
         yield play
-        list(threads.map(lambda worker: worker.close(patience=2), workers))
+        workers.close(patience=2)
+
+
+def dispatch(
+    schedule: Schedule, slots: Callable[[], int], submit: Callable[[int, Task], Any]
+) -> Iterator[tuple[Task, Any]]:
+    """Keep a task in every slot, and yield each with its future once that is done."""
+    running: dict[int, tuple[Task, Any]] = {}
+    done: queue.SimpleQueue[int] = queue.SimpleQueue()
+    finished = None
+    while True:
+        for slot in sorted(set(range(slots())) - running.keys()):
+            if not (task := schedule.take(slot)):
+                break
+            running[slot] = task, submit(slot, task)
+            running[slot][1].add_done_callback(lambda _, slot=slot: done.put(slot))
+        if finished:  # only now, so that its slot works while the match is stored
+            yield finished
+        if not running:
+            return
+        finished = None
+        with suppress(queue.Empty):  # once Polars is imported, Ctrl-C ends no wait that has no time limit
+            finished = running.pop(done.get(timeout=0.2))

@@ -1,4 +1,4 @@
-"""One worker process, seen from outside: start it, give it a task, and outlive whatever it does."""
+"""Worker processes, seen from outside: start one, give it a task, and outlive whatever it does."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from contextlib import ExitStack, suppress
 from typing import IO, Any
 
 from olframe.errors import OlframeError
-from olframe.running.shipment import Shipment
-from olframe.running.tasks import Outcome, Silence, Task
+from olframe.running.bundle import Bundle
+from olframe.running.tasks import NoReply, Reply, Task
 
 LOADING_SECONDS = 120
 """The most that imports and compilation can add to one match's timeout."""
@@ -39,64 +39,66 @@ from olframe.running.worker import serve
 serve(*pipes)
 """
 _GONE, _LATE = object(), object()
-_LOOK_SECONDS = 0.5
+_LOOK_SECONDS = 1
 
 
 class Dismissed(Exception):
     """The task is no longer wanted."""
 
 
-class Worker:
-    """Performs tasks in a child process, and replaces the child if a task kills or hangs it.
+class Workers:
+    """A process for each numbered slot, replaced when a task kills or hangs it. One thread uses a slot."""
 
-    One thread calls :meth:`perform`; any thread may call :meth:`close`.
-    """
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle, self._lock, self._closed = bundle, threading.Lock(), False
+        self._processes: dict[int, _Process] = {}
 
-    def __init__(self, shipment: Shipment) -> None:
-        self._shipment, self._lock, self._closed = shipment, threading.Lock(), False
-        self._child: _Child = _Child(shipment)
+    def start(self, slot: int) -> _Process:
+        with self._lock:
+            if self._closed:
+                raise Dismissed
+            if (old := self._processes.get(slot)) and old.child.poll() is None:
+                return old
+            if old:
+                old.end()
+            self._processes[slot] = _Process(self._bundle)
+            return self._processes[slot]
 
     def perform(
-        self, task: Task, timeout: float | None, wanted: Callable[[], bool] = lambda: True
-    ) -> Outcome | Silence:
-        """The task's outcome, or the reason why there is none."""
-        with self._lock:
-            if self._closed:
-                raise Dismissed
-            if self._child.process.poll() is not None:
-                self._child.end()
-                self._child = _Child(self._shipment)
-            child = self._child
-        if child.shipment:
-            complaint, child.shipment = child.ask(child.shipment, None, wanted), None
-            if self._closed:
-                raise Dismissed
-            if complaint is not None:
-                cause = complaint if isinstance(complaint, str) else f"it {child.fate()}"
-                raise OlframeError(f"a worker process could not start: {cause}")
-        answer = child.ask(task, timeout, wanted)
-        if isinstance(answer, Outcome):
-            return answer
+        self, slot: int, task: Task, timeout: float | None, wanted: Callable[[], bool] = lambda: True
+    ) -> Reply | NoReply:
+        process = self.start(slot)
+        complaint = process.ask(process.unsent, None, wanted) if process.unsent else None
+        process.unsent = None
+        reply = complaint or process.ask(task, timeout, wanted)
+        if isinstance(reply, Reply):
+            return reply
         if self._closed:
             raise Dismissed
-        if answer is _GONE:
-            return Silence(f"the match's process {child.fate()}")
-        child.end()
-        return Silence(f"timed out: still running at the timeout of {timeout:g} s", died=False)
+        if complaint:
+            cause = f"it {process.fate()}" if complaint is _GONE else complaint
+            raise OlframeError(f"a worker process could not start: {cause}")
+        if reply is _GONE:
+            return NoReply(f"the match's process {process.fate()}")
+        process.end()
+        return NoReply(f"timed out: still running at the timeout of {timeout:g} s", died=False)
 
     def close(self, patience: float = 0) -> None:
-        """End the child and all that it started. An idle one gets ``patience`` seconds to flush its files."""
+        """End every process and all that it started. Each gets ``patience`` seconds to flush its files."""
         with self._lock:
             self._closed = True
-        self._child.end(patience)
+        for process in self._processes.values() if patience else ():
+            process.hang_up()
+        for process in self._processes.values():
+            process.end(patience)
 
 
-class _Child:
-    """A process in a group of its own, so that Ctrl-C passes it by and one signal ends its whole family."""
+class _Process:
+    """A child in a group of its own, so that Ctrl-C passes it by and one signal ends its whole family."""
 
-    def __init__(self, shipment: Shipment) -> None:
+    def __init__(self, bundle: Bundle) -> None:
         self._cleanup, self._ending = ExitStack(), threading.Lock()
-        self.shipment: Shipment | None = self._cleanup.enter_context(shipment.on_disk())
+        self.unsent: Bundle | None = self._cleanup.enter_context(bundle.on_disk())
         group = None
         if os.name == "posix":
             # The group's leader waits for its input to close, as it does even when we are killed outright.
@@ -105,17 +107,17 @@ class _Child:
                 ["/bin/sh", "-c", "read _; kill -9 0"], stdin=subprocess.PIPE, process_group=0
             )
             group = self._cleanup.enter_context(leader).pid
-        self.process = subprocess.Popen(
+        self.child = subprocess.Popen(
             [sys.executable, "-u", "-c", _PROGRAM, *map(os.path.abspath, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **_ONE_THREAD},
             process_group=group,
         )
-        assert self.process.stdin
-        self._pipe = self.process.stdin
+        assert self.child.stdin
+        self._pipe = self.child.stdin
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
+        threading.Thread(target=self._listen, args=(self.child.stdout,), daemon=True).start()
 
     def _listen(self, pipe: IO[bytes]) -> None:
         with pipe, suppress(Exception):  # a dying child can leave any part of a reply
@@ -146,21 +148,20 @@ class _Child:
     def fate(self) -> str:
         """How the child died."""
         self.end(patience=1)
-        status = self.process.returncode
+        status = self.child.returncode
         if status >= 0:
             return f"exited with status {status}"
         return f"was killed by {next((known.name for known in signal.Signals if known == -status), -status)}"
 
+    def hang_up(self) -> None:
+        with suppress(OSError):
+            self._pipe.close()
+
     def end(self, patience: float = 0) -> None:
         with self._ending:
-            try:
-                if patience:
-                    with suppress(OSError, subprocess.TimeoutExpired):
-                        self._pipe.close()
-                        self.process.wait(patience)
-            finally:
-                self.process.kill()
-                self.process.wait()
-                self._cleanup.close()
-                with suppress(OSError):
-                    self._pipe.close()
+            with suppress(subprocess.TimeoutExpired):
+                self.child.wait(patience)
+            self.child.kill()
+            self.child.wait()
+            self._cleanup.close()
+            self.hang_up()

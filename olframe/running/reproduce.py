@@ -13,14 +13,13 @@ from olframe.players.build import resolve
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
 from olframe.playing import CHECKPOINTS
-from olframe.running.plan import Cell, Plan
-from olframe.running.sources import plugin_file
+from olframe.running.plan import Pairing, Plan
 
 
-def reproduce(plan: Plan, cell: Cell) -> str:
+def reproduce(plan: Plan, pairing: Pairing) -> str:
     """A shell command or, for a player that exists only in this process, a call of ``olframe.play``."""
-    learner, nature = plan.learners[cell.learner], plan.natures[cell.nature]
-    settings: dict[str, Any] = {"seed": plan.seed, "repeat": cell.repeat}
+    learner, nature = plan.learners[pairing.learner], plan.natures[pairing.nature]
+    settings: dict[str, Any] = {"seed": plan.seed, "repeat": pairing.repeat}
     if plan.horizon != "known":
         settings["horizon"] = plan.horizon
     if plan.checkpoints != CHECKPOINTS:
@@ -51,7 +50,7 @@ def _python() -> str:
 def _exists_elsewhere(role: Role, spec: Spec) -> bool:
     """Whether a new process that loads the plugin files can name this player."""
     entry = registry().find(role, spec.name) if spec.is_literal else None
-    return bool(entry and (entry.distribution or plugin_file(entry)))
+    return bool(entry and (entry.distribution or entry.file))
 
 
 def _can_be_typed(role: Role, spec: Spec) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable, Mapping
 
-from olframe.running.tasks import Outcome, Task
+from olframe.running.tasks import Reply, Task
 
 
 class Schedule:
@@ -20,7 +20,7 @@ class Schedule:
         self._sizes = sizes
         streams: dict[tuple[int, int], list[Task]] = {}
         for task in tasks:
-            streams.setdefault(task.cell[1:], []).append(task)
+            streams.setdefault(task.pairing[1:], []).append(task)
         # Every list here is taken from its end.
         self._waiting = sorted(streams.values(), key=self._size, reverse=True)[::-1]
         self._begun: dict[Hashable, list[Task]] = {}
@@ -33,15 +33,15 @@ class Schedule:
             stream = max(filter(None, self._begun.values()), key=self._size, default=None)
             if self._waiting and not (stream and self._size(stream) > 2 * self._size(self._waiting[-1])):
                 stream = self._waiting.pop()[::-1]
-                stream.sort(key=lambda task: self._pace.get(task.cell.learner, math.inf))
+                stream.sort(key=lambda task: self._pace.get(task.pairing.learner, math.inf))
             if not stream:
                 return None
             self._begun[worker] = stream
         return stream.pop()
 
-    def note(self, task: Task, outcome: Outcome) -> None:
-        if outcome.match.seconds is not None:
-            self._pace[task.cell.learner] = outcome.match.seconds / self._size([task])
+    def note(self, task: Task, reply: Reply) -> None:
+        if reply.match.seconds is not None:
+            self._pace[task.pairing.learner] = reply.match.seconds / self._size([task])
 
     def _size(self, stream: list[Task]) -> float:
-        return self._sizes.get(stream[0].cell.nature, math.inf)
+        return self._sizes.get(stream[0].pairing.nature, math.inf)

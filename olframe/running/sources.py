@@ -1,210 +1,184 @@
-"""The code and data that a match depends on, so that an edit to any of it makes the match stale."""
+"""The one rule of staleness: a match depends on the sources that it used, each a label with a digest.
+
+====================== =======================================================
+``engine``, ``numpy``  every match; NumPy's version decides the random streams
+``learner NAME``       the plugin of each player that the match looked up
+``learner spec SPEC``  the classes and objects in a spec
+``PLAYER imports M``   each module that one of those really imported
+``file PATH``          each file that a parameter names
+====================== =======================================================
+
+A worker reports the sources of each match. The client stores its own digests of them.
+"""
 
 from __future__ import annotations
 
 import functools
 import hashlib
+import importlib.metadata
+import inspect
 import os
-import re
-import site
 import sys
-import sysconfig
-from collections.abc import Iterable, Iterator
-from importlib.machinery import all_suffixes
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import attrs
-
+from olframe.errors import OlframeError
 from olframe.players.hooks import PROJECT
 from olframe.players.registry import Entry, Role, registry
 from olframe.players.spec import Spec, is_plain
-from olframe.running.live import Live, digest, locate
+from olframe.running import modules
+from olframe.running.modules import OLFRAME, locate, top_level
+from olframe.running.objects import ObjectDigest
+from olframe.running.plan import Pairing, Plan
 
-ENGINE = Path(__file__).resolve().parents[1]
+MISSING = "missing"
+_IMPORTS = " imports "
 _PLAYS_NO_PART = {"checks", "cli", "predictor", "results", "running", "defaults.py", "testing.py"}
 
-# These patterns match in comments too. Finding too much costs a replay; finding too little, a wrong result.
-_IMPORTS = re.compile(
-    rb"from[ \t]+(\w+)[\w.]*[\s\\]+import\b"
-    rb"|import_(?:module|_)\(\s*f?[\"'](\w+)"
-    rb"|import[ \t]+((?:\\\r?\n|[\w., \t])+)"
-)
-_QUOTED = re.compile(rb"[\"'=]([\w.-]+)(?=[\"':,])")
-_BUILDS_BY_NAME = re.compile(rb"learner_factory|LearnerFactory|make_learner|make_nature")
 
+class PlayerCode(NamedTuple):
+    """Where a player's code is: in a plugin file or package, or in memory.
 
-@attrs.frozen(eq=False, slots=False)
-class Unit:
-    """A module, or a whole package, as it was read from disk."""
+    ``runs_in`` names the modules whose imports are the player's, and ``refers_to`` those that it needs
+    without importing them. ``home`` is the package of a class: the user's own, however it was installed.
+    """
 
-    root: Path
-    files: dict[Path, bytes]
-
-    @classmethod
-    def read(cls, root: Path) -> Unit:
-        if root.is_file():
-            return cls(root, {root: root.read_bytes()})
-        paths: list[Path] = []
-        for folder, inner, names in os.walk(root):
-            left_out = _PLAYS_NO_PART if folder == str(ENGINE) else ()
-            inner[:] = [name for name in inner if name.isidentifier() and name not in left_out]
-            code = (name for name in names if name.endswith(tuple(all_suffixes())) and name not in left_out)
-            paths += (Path(folder, name) for name in code if not name.endswith(".pyc"))
-        return cls(root, {path: path.read_bytes() for path in sorted(paths) if path.is_file()})
-
-    @functools.cached_property
-    def digest(self) -> str:
-        named = ((path.relative_to(self.root).as_posix(), text) for path, text in self.files.items())
-        return digest(*(part for file in named for part in file))
-
-    @functools.cached_property
-    def imports(self) -> set[str]:
-        found = (b"".join(groups) for text in self.files.values() for groups in _IMPORTS.findall(text))
-        return {name.decode() for names in found for name in re.findall(rb"(?:^|,)[\s\\]*(\w+)", names)}
-
-    @functools.cached_property
-    def words(self) -> set[str]:
-        """The strings that could name an inner player."""
-        text = b"\n".join(self.files.values())
-        return {word.decode() for word in _QUOTED.findall(text)} if _BUILDS_BY_NAME.search(text) else set()
-
-
-class Code(NamedTuple):
-    """Registered players, code on disk and code in memory."""
-
-    entries: list[Entry]
-    units: list[Unit]
-    lives: list[Live]
+    place: Path | ObjectDigest
+    runs_in: Collection[str] = ()
+    refers_to: Collection[str] = ()
+    home: str | None = None
 
 
 class Sources:
-    """Follows players to their code: their plugin, the modules that it imports, and inner players.
+    """The sources of a plan as this process sees them. Each is read once, so a run sees one version of it.
 
-    Installed libraries are not followed. Each file is read once, so one run sees one version of it.
+    ``files`` are the data files, by default those of the parameters' values that are files here.
     """
 
-    def __init__(self) -> None:
-        self.unit = functools.cache(Unit.read)
-        self._locate = functools.cache(locate)
-        self._digest_file = functools.cache(_digest_file)
-        self._digest_entry = functools.cache(self._digest_of_entry)
-        self._entries = {
-            (entry.role, entry.name): entry
+    def __init__(self, plan: Plan, files: Collection[str] | None = None) -> None:
+        self._plan = plan
+        self.read = functools.cache(modules.read_code)
+        self.digest = functools.cache(self._digest)
+        self._version = functools.cache(_version)
+        self._has_changed = functools.cache(lambda label: Sources(plan).digest(label) != self.digest(label))
+        named = {spec: set(_possible_files(spec)) for _, spec in plan.players()}
+        self.files = set(filter(_is_file, set().union(*named.values())) if files is None else files)
+        self.players = {
+            f"{entry.role} {entry.name}": _code_of_entry(entry)
             for found in registry().entries.values()
             for entry in found.values()
         }
-        self.installed = {
-            root: entry.distribution
-            for entry in self._entries.values()
-            if entry.distribution and (root := self._locate(_module_name(entry.plugin)))
-        }
-        """The packages of the plugins that came by entry point, with their distributions."""
-        paths = sysconfig.get_paths()
-        libraries = (paths["stdlib"], *site.getsitepackages(), site.getusersitepackages())
-        self._libraries = [ENGINE, *(Path(path).resolve() for path in libraries)]
+        self._named: dict[tuple[Role, Spec], list[str]] = {}
+        for role, spec in plan.players():
+            labels = self._named[role, spec] = [f"file {name}" for name in named[spec] & self.files]
+            labels += [f"{role} {spec.player}"] if isinstance(spec.player, str) else []
+            if code := _code_of_spec(spec):
+                labels.append(f"{role} spec {spec}")
+                self.players[labels[-1]] = code
 
-    def everything(self) -> dict[str, str]:
-        """The digests of the engine and of every registered player, by label."""
-        players = {f"{role} {name}": self._digest_entry(role, name) for role, name in self._entries}
-        return {"engine": self.unit(ENGINE).digest, **players}
+    def named_by(self, pairing: Pairing) -> set[str]:
+        """The labels that a match's specs name outright."""
+        learner, nature = self._plan.learners[pairing.learner], self._plan.natures[pairing.nature]
+        return {"engine", "numpy", *self._named["learner", learner], *self._named["nature", nature]}
 
-    def of(self, role: Role, spec: Spec) -> dict[str, str]:
-        """The digests of all that one spec stands for, by label."""
-        found = {"engine": self.unit(ENGINE).digest}
-        found |= {f"{e.role} {e.name}": self._digest_entry(e.role, e.name) for e in self._named(role, spec)}
-        found |= {f"file {name}": self._digest_file(name) for name in named_files(spec)}
-        if code := self._unnamed(spec):
-            found[f"{role} spec {spec}"] = self._digest_of(code)
+    def used_by(self, pairing: Pairing, imports: Mapping[str, set[str]]) -> dict[str, str | None]:
+        """On a worker: the sources of the match just played. Objects were sent, so they need no digest."""
+        labels = self.named_by(pairing) | {f"{role} {name}" for role, name in registry().looked_up}
+        players = {label: self.players[label] for label in labels if label in self.players}
+        labels |= {p + _IMPORTS + name for p, code in players.items() for name in self._reach(code, imports)}
+        sent = {label for label, code in players.items() if isinstance(code.place, ObjectDigest)}
+        return {label: None if label in sent else self.digest(label) for label in labels}
+
+    def _reach(self, code: PlayerCode, imports: Mapping[str, set[str]]) -> set[str]:
+        """The modules that a player imported, directly or not. A library's own imports are left to it."""
+        pending = [*code.refers_to, *(name for inside in code.runs_in for name in imports.get(inside, ()))]
+        found = set()
+        while pending:
+            name = pending.pop()
+            if name not in found and name not in sys.stdlib_module_names and name not in (PROJECT, "numpy"):
+                found.add(name)
+                pending += imports.get(name, ()) if name == code.home or not self._version(name) else ()
         return found
 
-    def reach(self, specs: Iterable[tuple[Role, Spec]]) -> Code:
-        """All the code that these specs and the plugin files can run."""
-        starts: list[Any] = [self.unit(path) for path in registry().files if path.is_file()]
-        for role, spec in specs:
-            starts += (*self._named(role, spec), *self._unnamed(spec))
-        return self._closure(starts)
+    def compare(self, theirs: Mapping[str, str | None]) -> None:
+        """Stop the run if a Dask worker used other code or data than this process has.
 
-    def _named(self, role: Role, spec: Spec) -> Iterator[Entry]:
-        if isinstance(spec.player, str):
-            yield self._entries[role, spec.player]
-        for value in spec.params.values():
-            if isinstance(value, str):
-                yield from self._players(word.strip() for word in re.split("[:=,]", value))
+        An edit here during the run is no such case: the matches keep the old digest, and so are stale.
+        """
+        for label, digest in theirs.items():
+            if digest and self.digest(label) not in (digest, MISSING) and not self._has_changed(label):
+                raise OlframeError(
+                    f"a Dask worker differs in '{label}': it has {digest}, and this machine has "
+                    f"{self.digest(label)}; make it the same everywhere"
+                )
 
-    def _unnamed(self, spec: Spec) -> list[Unit | Live]:
-        """A spec's classes and objects, and the modules of its functions given as ``module:name``."""
-        values = [spec.player, *(spec.params[key] for key in sorted(spec.params))]
-        modules = [value.partition(":")[0] for value in values if isinstance(value, str) and ":" in value]
-        objects = [value for value in values if not is_plain(value)]
-        return [*self._modules(modules), *([Live(objects)] if objects else [])]
+    def current(self, stored: Collection[str] = ()) -> dict[str, str]:
+        """The digests of the plan's sources, and of those among ``stored`` that belong to a known player."""
+        labels = ["engine", "numpy", *(label for named in self._named.values() for label in named)]
+        labels += [label for label in stored if label.rsplit(_IMPORTS, 1)[0] in self.players]
+        return {label: self.digest(label) for label in labels}
 
-    def _digest_of_entry(self, role: Role, name: str) -> str:
-        return self._digest_of([self._entries[role, name]])
+    def _digest(self, label: str) -> str:
+        if label == "engine":
+            return modules.digest_code(OLFRAME, modules.read_code(OLFRAME, _PLAYS_NO_PART))
+        if label == "numpy":
+            return importlib.metadata.version(label)  # what a new process gets, not what this one holds
+        if label.startswith("file "):
+            return _digest_file(label.removeprefix("file "))
+        player, _, name = label.rpartition(_IMPORTS)
+        if label in self.players:
+            place = self.players[label].place
+            return place.digest if isinstance(place, ObjectDigest) else self._digest_code(place)
+        if player not in self.players or not (root := locate(name)):
+            return MISSING
+        return (name != self.players[player].home and self._version(name)) or self._digest_code(root)
 
-    def _digest_of(self, starts: Iterable[Any]) -> str:
-        _, units, lives = self._closure(starts)
-        return digest(*sorted([unit.digest for unit in units] + [live.digest for live in lives]))
-
-    def _closure(self, starts: Iterable[Any]) -> Code:
-        pending, seen = list(starts), {}
-        while pending:
-            node = pending.pop()
-            if id(node) not in seen:
-                seen[id(node)] = node
-                pending += self._follow(node)
-        found: list[Any] = [[n for n in seen.values() if isinstance(n, kind)] for kind in (Entry, Unit, Live)]
-        return Code(*found)
-
-    def _follow(self, node: Entry | Unit | Live) -> list[Any]:
-        if isinstance(node, Live):
-            words = (word.partition(":")[0] for word in node.words)
-            return [*self._modules(node.modules), *self._players(words)]
-        if isinstance(node, Unit):
-            # A built-in player uses only installed code, whatever other words its code holds.
-            built_in = self.installed.get(node.root) == PROJECT
-            players = (e for e in self._players(node.words) if e.distribution == PROJECT or not built_in)
-            units = (
-                unit for unit in self._modules(node.imports) if unit.root in self.installed or not built_in
-            )
-            return [*units, *players]
-        if node.distribution:
-            return [*self._modules([_module_name(node.plugin)])]
-        file = plugin_file(node)
-        return [self.unit(file) if file else Live(node.factory)]
-
-    def _players(self, words: Iterable[str]) -> Iterator[Entry]:
-        keys = ((role, word) for word in words for role in registry().entries)
-        return (self._entries[key] for key in keys if key in self._entries)
-
-    def _modules(self, names: Iterable[str]) -> Iterator[Unit]:
-        for name in {name.partition(".")[0] for name in names} - sys.stdlib_module_names:
-            root = self._locate(name) if name.isidentifier() else None
-            if root and (root in self.installed or not any(map(root.is_relative_to, self._libraries))):
-                yield self.unit(root)
+    def _digest_code(self, root: Path) -> str:
+        return modules.digest_code(root, self.read(root))
 
 
-def plugin_file(entry: Entry) -> Path | None:
-    """The plugin file that registered a player, if one did and it is still there."""
-    file = Path(getattr(entry.plugin, "__file__", None) or "")
-    return file if file in registry().files and file.is_file() else None
+def _version(name: str) -> str | None:
+    root = locate(name)
+    return modules.library_version(name) if root and modules.is_installed(root) else None
 
 
-def named_files(spec: Spec) -> list[str]:
-    """The files that a spec's parameters name."""
-    names: set[str] = set()
+def _code_of_entry(entry: Entry) -> PlayerCode:
+    module = top_level(getattr(inspect.getmodule(entry.plugin), "__name__", ""))
+    if place := entry.file or (entry.distribution and locate(module)):
+        # The libraries under a built-in player are olframe's own, as the engine's are.
+        return PlayerCode(place, runs_in=[] if entry.distribution == PROJECT else [module])
+    return _code_of_objects([entry.factory], entry.factory)
+
+
+def _code_of_spec(spec: Spec) -> PlayerCode | None:
+    """A spec's classes and objects, and the modules of its functions given as ``module:name``."""
+    values = [spec.player, *(spec.params[key] for key in sorted(spec.params))]
+    objects = [value for value in values if not is_plain(value)]
+    named = (top_level(text.partition(":")[0]) for text in values if isinstance(text, str) and ":" in text)
+    importable = set(filter(locate, named))
+    return _code_of_objects(objects, spec.player, importable) if objects or importable else None
+
+
+def _code_of_objects(objects: list[object], player: object, also: Collection[str] = ()) -> PlayerCode:
+    found = ObjectDigest(objects)
+    home = top_level(getattr(getattr(player, "__wrapped__", player), "__module__", ""))
+    return PlayerCode(found, found.runs_in, {*found.refers_to, *also}, home)
+
+
+def _possible_files(spec: Spec) -> Iterator[str]:
     for value in spec.params.values():
         for part in value if isinstance(value, tuple | list) else [value]:
             if isinstance(part, str | os.PathLike):
-                names |= {os.fspath(part), *os.fspath(part).split(",")}
-    return sorted(name for name in names if os.path.isfile(os.path.expanduser(name)))
+                yield from (os.fspath(part), *os.fspath(part).split(","))
+
+
+def _is_file(name: str) -> bool:
+    return os.path.isfile(os.path.expanduser(name))
 
 
 def _digest_file(name: str) -> str:
+    if not _is_file(name):
+        return MISSING
     with open(os.path.expanduser(name), "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-
-
-def _module_name(plugin: object) -> str:
-    return plugin.__name__ if isinstance(plugin, ModuleType) else plugin.__module__

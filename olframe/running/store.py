@@ -133,7 +133,7 @@ class Store:
         numbers = (log.name.split("-")[1] for log in self._logs)
         number = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
         path = self.directory / f"run-{number:06}-{secrets.token_hex(4)}.jsonl"
-        file, synced = path.open("xb"), time.monotonic()
+        file, synced, known = path.open("xb"), time.monotonic(), set(view.sources)
 
         def write(line: Mapping[str, Any]) -> None:
             nonlocal synced
@@ -149,6 +149,9 @@ class Store:
 
         def add(stored: Stored) -> None:
             key, checkpoints, sources, match = stored
+            if unknown := {label: sources[label] for label in sources.keys() - known}:
+                write(attrs.asdict(View(unknown)))
+                known.update(unknown)
             specs = {"learner": key.learner, "nature": key.nature}
             write({**specs, "checkpoints": checkpoints, "sources": sources, "match": match.to_record()})
 

@@ -1,4 +1,4 @@
-"""Play one cell of a plan in this process, and turn whatever goes wrong into its record."""
+"""Play one pairing of a plan in this process, and turn whatever goes wrong into its record."""
 
 from __future__ import annotations
 
@@ -10,48 +10,48 @@ import olframe
 from olframe.errors import InputError, OlframeError, TooLarge, Unsupported
 from olframe.match import Match, Status
 from olframe.playing import Fixture
-from olframe.running.plan import Cell, Plan
+from olframe.running.plan import Pairing, Plan
 
 _LONGEST_CAUSE = 2000
 
 
 class Task(NamedTuple):
-    """A cell, and how far to take it: build its Nature, build its learner too, or play it."""
+    """A pairing, and how far to take it: build its Nature, build its learner too, or play it."""
 
-    cell: Cell
+    pairing: Pairing
     stage: Literal["nature", "learner", "match"] = "match"
 
 
-class Outcome(NamedTuple):
+class Reply(NamedTuple):
     """A task's record. ``misuse`` marks a player that refused its parameters when it was built.
 
-    ``written`` lists the files named in the specs that the players wrote to.
+    ``sources`` is a worker's account of the code and data that the task used.
     """
 
     match: Match
     misuse: bool = False
-    written: tuple[str, ...] = ()
+    sources: dict[str, str | None] | None = None
 
 
-class Silence(NamedTuple):
-    """Why a task has no outcome. ``died`` is False for a timeout."""
+class NoReply(NamedTuple):
+    """Why a task has no reply. ``died`` is False for a timeout."""
 
     cause: str
     died: bool = True
 
 
-def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = ()) -> Outcome:
+def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = ()) -> Reply:
     """Do a task. Every exception but those in ``passing`` fails this match alone."""
-    cell, header = task.cell, plan.header(task.cell)
-    learner, builder = plan.learners[cell.learner], header["nature"]
+    pairing, header = task.pairing, plan.header(task.pairing)
+    learner, builder = plan.learners[pairing.learner], header["nature"]
     try:
-        fixture = Fixture(learner, plan.natures[cell.nature], plan.seed, cell.repeat, plan.horizon)
+        fixture = Fixture(learner, plan.natures[pairing.nature], plan.seed, pairing.repeat, plan.horizon)
         header, builder = fixture.header, header["learner"]
         if task.stage == "match":
-            return Outcome(fixture.play(plan.checkpoints))
+            return Reply(fixture.play(plan.checkpoints))
         if task.stage == "learner":
             fixture.build_learner()
-        return Outcome(Match(**header))
+        return Reply(Match(**header))
     except passing:
         raise
     except BaseException as error:
@@ -62,7 +62,7 @@ def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = (
         if misuse and builder not in cause:
             cause = f"{builder}: {cause}"
         details = {"too_large": True} if isinstance(error, TooLarge) else {}
-        return Outcome(Match(**header, status=status, error=cause, details=details), misuse)
+        return Reply(Match(**header, status=status, error=cause, details=details), misuse)
 
 
 def describe(error: BaseException) -> str:

@@ -1,49 +1,53 @@
-"""The program of a worker process: take a shipment, then answer tasks until the pipe closes."""
+"""The program of a worker process: take a bundle, then answer tasks until the pipe closes."""
 
 from __future__ import annotations
 
 import faulthandler
 import os
 import pickle
-import sys
 import threading
 import time
-import traceback
-from collections.abc import Callable, Iterable
-from typing import Any, BinaryIO
+from collections.abc import Callable
+from typing import BinaryIO
 
+from olframe.players.registry import registry
+from olframe.running.imports import ImportWatch
+from olframe.running.sources import Sources
 from olframe.running.tasks import describe, perform
 
-_WATCH_SECONDS = 0.05
-_LOADING = ("<frozen importlib._bootstrap>", os.path.join("numba", "core", "dispatcher.py"))
+_TICK_SECONDS = 0.05
 
 
 def serve(reading: int, writing: int) -> None:
-    """Replies are None or a complaint for the shipment, an outcome for a task, or seconds spent loading."""
+    """Sends None or a complaint for the bundle, a reply for each task, and the seconds spent loading."""
     faulthandler.enable()
     inbox, outbox, lock = open(reading, "rb"), open(writing, "wb"), threading.Lock()  # noqa: SIM115
     if hasattr(os, "register_at_fork"):  # a player's child must not keep the pipes open
         os.register_at_fork(after_in_child=lambda: _detach(inbox, outbox))
 
-    def reply(message: object) -> None:
+    def send(message: object) -> None:
         with lock:
             outbox.write(pickle.dumps(message))
             outbox.flush()
 
     try:
-        shipment = pickle.load(inbox)
+        bundle, watch = pickle.load(inbox), ImportWatch()
         try:
-            plan = shipment.unpack()
+            plan = bundle.unpack()
+            sources = Sources(plan, bundle.data)
         except Exception as error:
-            reply(describe(error))
+            send(describe(error))
             return
-        written = _watch_writes(shipment.data)
         if plan.timeout:
-            threading.Thread(target=_report_loading, args=(reply,), daemon=True).start()
-        reply(None)
+            sources.current()  # large files are read on no match's time
+            watch.include_compiling()
+            threading.Thread(target=_report_loading, args=(watch, send), daemon=True).start()
+        send(None)
         while True:
-            outcome = perform(plan, pickle.load(inbox))
-            reply(outcome._replace(written=tuple(written)))
+            task = pickle.load(inbox)
+            registry().looked_up.clear()
+            reply = perform(plan, task)
+            send(reply._replace(sources=sources.used_by(task.pairing, watch.imports)))
     except (EOFError, BrokenPipeError):
         return
 
@@ -54,27 +58,11 @@ def _detach(*pipes: BinaryIO) -> None:
             os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
 
 
-def _report_loading(reply: Callable[[float], None]) -> None:
-    """Tell how long imports and Numba's compiler take. Only the first match pays that, so no timeout does."""
-    main, last = threading.main_thread().ident or 0, time.monotonic()
+def _report_loading(watch: ImportWatch, send: Callable[[float], None]) -> None:
+    """Only a process's first matches pay for imports and compilation, so no timeout counts them."""
+    last = time.monotonic()
     while True:
-        time.sleep(_WATCH_SECONDS)
+        time.sleep(_TICK_SECONDS)
         before, last = last, time.monotonic()
-        files = [frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._current_frames()[main])]
-        if any(file.endswith(_LOADING) for file in files):
-            reply(last - before)
-
-
-def _watch_writes(names: Iterable[str]) -> set[str]:
-    """A set that gains each of these files once a player writes to it: a log is no input."""
-    watched = {os.path.abspath(os.path.expanduser(name)): name for name in names}
-    written: set[str] = set()
-
-    def audit(event: str, args: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(args[0], int) and args[2] & os.O_WRONLY:
-            name = watched.get(os.path.abspath(os.fsdecode(args[0])))
-            written.update([name] if name else [])
-
-    if watched:
-        sys.addaudithook(audit)
-    return written
+        if watch.loading:
+            send(last - before)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import olframe
-from olframe.players.registry import Registry
+from olframe.players.registry import Registry, registry
 
 COIN = """
 import attrs, numpy as np, olframe
@@ -61,6 +61,15 @@ def test_a_plugin_that_fails_to_import_is_named_and_the_rest_run(cli, write):
 def test_a_faulty_plugin_is_refused_by_name(write, old, new, message):
     with pytest.raises(olframe.PluginError, match=f"(?s)mine.py.*{message}"):
         olframe.load_plugin(write(COIN.replace(old, new)))
+
+
+def test_a_refused_plugin_leaves_no_player_behind(write):
+    natures = "@olframe.hookimpl\ndef olframe_natures(): return {'planted': Coin}"
+    with pytest.raises(olframe.PluginError, match="duplicate nature name"):
+        olframe.load_plugin(write(COIN + natures))
+    assert "[red]coin" not in registry().entries["learner"]
+    olframe.load_plugin(write(COIN))
+    assert registry().files == [registry().find("learner", "[red]coin").file] == [write(COIN)]
 
 
 def test_a_missing_plugin_file_is_wrong_usage(cli):

@@ -1,6 +1,7 @@
 import json
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -82,6 +83,34 @@ def test_a_timeout_stops_compiled_code_but_not_a_slow_import(faulty, tmp_path):
     assert (hung.status, slow.status) == ("failed", "ok")
     assert "timeout of 2 s" in hung.error
     assert "--timeout 2" in hung.reproduce
+
+
+def test_a_timeout_does_not_count_compilation(faulty):
+    slow_to_compile = """if True:
+        import numba.extending
+        def nothing(): pass
+        numba.extending.overload(nothing)(lambda: time.sleep(2.5) or (lambda: None))
+        numba.njit(lambda: nothing())()"""
+    faulty.write_text(faulty.read_text().replace('print("noise");', f"exec({slow_to_compile!r}, globals());"))
+    assert olframe.tournament("faulty:fault=print", SMALL, plugins=faulty, timeout=2)[0].error is None
+
+
+def test_a_failed_import_reads_the_same_in_a_worker(faulty):
+    faulty.write_text(faulty.read_text().replace("self._round += 1", "import not_there"))
+    here, there = (olframe.tournament("faulty", SMALL, plugins=faulty, jobs=jobs)[0] for jobs in (1, 2))
+    assert "No module named 'not_there'" in here.error
+    assert there == here
+
+
+def test_ctrl_c_ends_a_tournament_once_polars_is_imported(faulty, tmp_path, wait_for):
+    call = f"olframe.tournament('faulty:fault=spin,log=log', {SMALL!r}, plugins={str(faulty)!r}, jobs=2)"
+    with subprocess.Popen([sys.executable, "-c", f"import olframe, polars; {call}"]) as process:
+        try:
+            wait_for((tmp_path / "log").exists)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == -signal.SIGINT
+        finally:
+            process.kill()
 
 
 def test_a_bad_parameter_exits_with_2_and_loses_no_match(faulty, cli):

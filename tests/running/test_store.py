@@ -3,7 +3,10 @@ import os
 import py_compile
 import resource
 import shutil
+import subprocess
 import sys
+import sysconfig
+import venv
 import warnings
 from pathlib import Path
 
@@ -11,7 +14,7 @@ import pytest
 
 import olframe
 from olframe.players.registry import registry
-from olframe.running.sources import Sources
+from olframe.running.store import Store
 
 SMALL = "random:n=4,rounds=8"
 VERSION_1 = Path(__file__).parent / "version-1"
@@ -36,6 +39,17 @@ class Wrapper:
 @olframe.hookimpl
 def olframe_learners():
     return {"fixed": Fixed, "twin": Fixed, "wrapper": Wrapper}
+"""
+LAZY = """
+import collections.abc, importlib, olframe
+
+def lazy(game, rng, name: str = "math", function: collections.abc.Callable = abs):
+    importlib.import_module(name)
+    return olframe.make_learner("uniform", game)
+
+@olframe.hookimpl
+def olframe_learners():
+    return {"lazy": lazy}
 """
 
 
@@ -64,8 +78,7 @@ def play(learners, natures=SMALL, **settings):
 
 
 def test_a_rerun_plays_only_what_is_missing_or_failed(faulty, tmp_path):
-    learners = ["faulty:log=log", "faulty:fault=raise", "faulty:fault=decline"]
-    (tmp_path / "log").touch()
+    learners = ["faulty", "faulty:fault=raise", "faulty:fault=decline"]
     first, played = play(learners, plugins=faulty)
     assert played == 3
     second, played = play(learners, "random:rounds=8,n=4", repeats=2)
@@ -95,26 +108,128 @@ def test_an_edit_makes_only_its_own_matches_stale(plugin, tmp_path):
     assert [match.details.get("bias") for match in olframe.load_results("out")] == [0.1, 0.1, 0.1, None]
 
 
+def replayed(learners, natures=SMALL):
+    """The learners whose matches a rerun plays again."""
+    before = {match.learner: match for match in olframe.load_results("out")}
+    return [match.learner for match in play(learners, natures)[0] if match != before[match.learner]]
+
+
+def edit(path):
+    with open(path, "a") as file:
+        file.write("\nx = 1")
+
+
+def test_a_match_depends_on_the_players_and_modules_that_it_used(plugin, faulty, tmp_path):
+    for name in ("unused", "late"):
+        (tmp_path / f"{name}.py").write_text("def same(x): return x")
+    (tmp_path / "lazy.py").write_text(LAZY)
+    olframe.load_plugin("lazy.py")
+    guarded, late, function = "guard:learner=fixed", "lazy:name=late", "lazy:function=late:same"
+    learners = ["fixed", guarded, "wrapper", "faulty", "guard", late, function]
+    assert {match.status for match in play(learners)[0]} == {"ok"}
+    for file, stale in [
+        ("unused.py", []),
+        ("plugin.py", ["fixed", guarded, "wrapper"]),
+        ("kit/numbers.py", ["fixed", guarded, "wrapper"]),
+        (faulty, ["wrapper", "faulty"]),
+        ("late.py", [late, function]),
+    ]:
+        edit(file)
+        assert replayed(learners) == stale, file
+    del sys.modules["late"]
+
+
+def test_a_module_counts_for_each_plugin_that_imports_it(plugin, faulty):
+    faulty.write_text(faulty.read_text().replace("self._round += 1", "import far"))
+    play(["fixed", "faulty", "uniform"])
+    edit("far.py")
+    assert replayed(["fixed", "faulty", "uniform"]) == ["fixed", "faulty"]
+
+
+def test_a_built_in_depends_on_its_inner_learners(faulty):
+    play("lifted", "random:game=local,n=4,r=3,rounds=4")
+    ((stored,),) = Store("out").records.values()
+    assert set(stored.sources) == {"engine", "numpy", "learner lifted", "learner logdet-omd", "nature random"}
+
+
+def test_an_edit_during_a_run_changes_no_match_and_leaves_them_stale(plugin, tmp_path):
+    def edit_far(done, total):
+        if done:
+            (tmp_path / "far.py").write_text("BIAS = 0.75")
+
+    learners = ["uniform", "faulty:fault=crash", "fixed"]  # the last gets a new process
+    assert olframe.tournament(learners, SMALL, out="out", progress=edit_far)[2].details == {"bias": 0.1}
+    assert play("fixed")[0][0].details == {"bias": 0.75}
+
+
+INSTALLED = """
+class Mine:
+    def __init__(self, game): pass
+    def predict(self, items): return [0.5, 0.5]
+    def update(self, items, payoff): pass
+    def details(self): return {"edition": 1}
+"""
+
+
+@pytest.fixture
+def site_packages(tmp_path):
+    """The site-packages of a new environment that sees this one's, and a way to run a script there."""
+    venv.create(tmp_path / "env", symlinks=True)
+    (folder,) = (tmp_path / "env").glob("lib/*/site-packages")
+    (folder / "outer.pth").write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+    (folder / "mine-1.dist-info").mkdir()
+    (folder / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
+    (folder / "mine.py").write_text(INSTALLED)
+
+    def run(script):
+        command = [tmp_path / "env/bin/python", "-B", "-c", script]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).strip()
+
+    return folder, run
+
+
 @pytest.mark.parametrize(
-    ("role", "spec", "file", "stale"),
-    [
-        ("learner", "fixed", "plugin.py", True),
-        ("learner", "fixed", "kit/numbers.py", True),
-        ("learner", "fixed", "unused.py", False),
-        ("learner", "faulty", "plugin.py", False),
-        ("learner", "guard", "plugin.py", False),
-        ("learner", "guard:learner=fixed", "far.py", True),
-        ("learner", "wrapper", "it's faulty.py", True),
-        ("learner", "logdet-ftrl:regulariser=far:BIAS", "far.py", True),
-        ("nature", "replay:file=unused.py", "unused.py", True),
-    ],
+    ("learner", "is_from_a_path"), [("mine.Mine", False), ("type('Child', (mine.Mine,), {})", True)]
 )
-def test_what_a_player_depends_on(role, spec, file, stale, plugin, tmp_path):
-    (tmp_path / "unused.py").touch()
-    before = Sources().of(role, olframe.Spec(spec))
-    with (tmp_path / file).open("a") as edited:
-        edited.write("\nx = 1")
-    assert (Sources().of(role, olframe.Spec(spec)) != before) == stale
+def test_a_class_from_an_installed_package_goes_stale(learner, is_from_a_path, site_packages):
+    folder, run = site_packages
+    if is_from_a_path:
+        (folder / "mine-1.dist-info/direct_url.json").write_text('{"url": "file:///mine", "dir_info": {}}')
+    script = f"import mine, olframe; print(olframe.tournament({learner}, {SMALL!r}, out='out')[0].details)"
+    assert run(script) == "{'edition': 1}"
+    (folder / "mine.py").write_text(INSTALLED.replace("1}", "2}"))
+    assert run(script) == "{'edition': 2}"
+
+
+def test_a_library_that_a_plugin_imports_counts_by_its_version(site_packages, tmp_path):
+    folder, run = site_packages
+    hook = "@olframe.hookimpl\ndef olframe_learners(): return {'mine': mine.Mine}"
+    (tmp_path / "plugin.py").write_text(f"import mine, olframe\n{hook}")
+    call = f"olframe.tournament('mine', {SMALL!r}, plugins='plugin.py', out='out')"
+    script = f"import olframe; print({call}[0].details)"
+    assert run(script) == "{'edition': 1}"
+    (folder / "mine.py").write_text(INSTALLED.replace("1}", "2}"))
+    assert run(script) == "{'edition': 1}"
+    (folder / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 2\n")
+    assert run(script) == "{'edition': 2}"
+
+
+def test_the_learners_of_a_repeat_meet_one_stream_after_numpy_is_upgraded(site_packages):
+    folder, run = site_packages
+    script = """if True:
+        import olframe
+        olframe.tournament({}, "random:n=6,rounds=200", out="out")
+        for match in olframe.load_results("out"):
+            print(*(round(at.regret.upper + at.payoff) for at in match.curve), sep=",")
+    """
+    before = run(script.format(["uniform"]))
+    (folder / "numpy-99.dist-info").mkdir()
+    (folder / "numpy-99.dist-info/METADATA").write_text("Name: numpy\nVersion: 99\n")
+    other_numbers = "r.default_rng = lambda seed, old=r.default_rng: old(seed + 1)"
+    (folder / "upgrade.pth").write_text(f"import numpy.random as r; {other_numbers}")
+    (after,) = run(script.format(["per-query"])).split()
+    assert after != before
+    assert run(script.format(["uniform", "per-query"])).split() == [after, after]
 
 
 @pytest.mark.parametrize("as_object", [False, True])
@@ -125,11 +240,6 @@ def test_a_changed_data_file_replaces_its_matches(as_object, faulty, tmp_path):
         assert [play("uniform", nature)[1] for _ in range(2)] == [1, 0]
     with warnings.catch_warnings(action="ignore"):
         assert [match.rounds for match in olframe.load_results("out")] == [3]
-
-
-def test_a_built_in_depends_on_its_inner_learners():
-    units = Sources().reach([("learner", olframe.Spec("lifted"))]).units
-    assert {"olframe_lifted", "olframe_logdet"} <= {unit.root.name for unit in units}
 
 
 def test_a_match_refused_for_memory_is_played_when_there_is_more(faulty, monkeypatch):

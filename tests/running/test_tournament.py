@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import olframe
-from olframe.running.plan import Cell
+from olframe.running.plan import Pairing
 from olframe.running.schedule import Schedule
-from olframe.running.tasks import Outcome, Task
+from olframe.running.tasks import Reply, Task
 
 SMALL = "planted:n=6,rounds=24"
 
@@ -171,11 +171,11 @@ def test_the_largest_game_is_played_first(faulty, tmp_path):
 
 
 def test_a_stream_stays_with_its_worker_and_slow_learners_go_first():
-    cells = [Cell(learner, 0, repeat) for learner in range(2) for repeat in range(3)]
-    schedule = Schedule(map(Task, cells), {0: 100})
+    pairings = [Pairing(learner, 0, repeat) for learner in range(2) for repeat in range(3)]
+    schedule = Schedule(map(Task, pairings), {0: 100})
     first = [schedule.take(worker) for worker in "abab"]
-    assert [task.cell for task in first] == [(0, 0, 0), (0, 0, 1), (1, 0, 0), (1, 0, 1)]
+    assert [task.pairing for task in first] == [(0, 0, 0), (0, 0, 1), (1, 0, 0), (1, 0, 1)]
     for task in first:
-        schedule.note(task, Outcome(olframe.Match(learner="", nature="", seconds=1 + task.cell.learner)))
-    assert [schedule.take(worker).cell for worker in "ab"] == [(1, 0, 2), (0, 0, 2)]
+        schedule.note(task, Reply(olframe.Match(learner="", nature="", seconds=1 + task.pairing.learner)))
+    assert [schedule.take(worker).pairing for worker in "ab"] == [(1, 0, 2), (0, 0, 2)]
     assert schedule.take("a") is None

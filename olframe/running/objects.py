@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dis
-import hashlib
 import pickle
 import sys
 from collections.abc import Iterator, Mapping
@@ -13,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from olframe.running.modules import digest, locate, top_level
+
 # Written by Python, attrs or dataclasses. They say nothing new, and some differ between processes.
 _GENERATED = {
     *("__attrs_attrs__", "__attrs_props__", "__dataclass_fields__", "__dict__", "__doc__", "__eq__"),
@@ -20,45 +21,23 @@ _GENERATED = {
 }
 
 
-def digest(*parts: bytes | str) -> str:
-    """A short name for a sequence of contents."""
-    total = hashlib.sha256()
-    for part in parts:
-        data = part if isinstance(part, bytes) else part.encode(errors="backslashreplace")
-        total.update(len(data).to_bytes(8) + data)
-    return total.hexdigest()[:16]
-
-
-def locate(module: str) -> Path | None:
-    """The file or directory from which a new process would import a module's top-level package."""
-    name = module.partition(".")[0]
-    for finder in sys.meta_path if name != "__main__" else ():
-        # A finder that is neither Python's nor an editable install's, such as pytest's, may do real work.
-        found = finder.find_spec(name, None) if isinstance(finder, type) else None
-        if found and found.submodule_search_locations:
-            return Path(next(iter(found.submodule_search_locations))).resolve()
-        if found:
-            return Path(found.origin).resolve() if found.has_location and found.origin else None
-    return None
-
-
-class Live:
+class ObjectDigest:
     """The digest of a value, and of the code and data that it reaches.
 
-    The walk stops at what a new process can import; ``modules`` names those. ``unimportable`` holds the
-    modules whose code it had to read from memory, and ``words`` the strings that it met.
+    The walk stops at what a new process can import: ``refers_to`` names those top-level modules.
+    ``unimportable`` holds the modules whose code it had to read from memory. The functions that it read
+    were defined in ``runs_in``, and hold import statements for ``may_import``.
     """
 
     def __init__(self, value: Any) -> None:
-        self.modules: set[str] = set()
+        self.refers_to: set[str] = set()
+        self.runs_in: set[str] = set()
+        self.may_import: set[str] = set()
         self.unimportable: set[ModuleType] = set()
-        self.words: set[str] = set()
         self._seen: dict[int, tuple[Any, str]] = {}
         self.digest = self._digest(value)
 
     def _digest(self, value: Any) -> str:
-        if isinstance(value, str):
-            self.words.add(value)
         if value is None or type(value) in (bool, int, float, complex, str, bytes):
             return repr(value)
         if id(value) not in self._seen:
@@ -68,10 +47,10 @@ class Live:
 
     def _parts(self, value: Any) -> list[str | bytes]:
         if isinstance(value, ModuleType):
-            self.modules.add(value.__name__)
+            self.refers_to.add(top_level(value.__name__))
             return [value.__name__]
         if isinstance(value, type | FunctionType) and self._is_importable(value):
-            self.modules.add(value.__module__)
+            self.refers_to.add(top_level(value.__module__))
             return [value.__module__, value.__qualname__]
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             return [str(value.dtype), str(value.shape), value.tobytes()]
@@ -84,13 +63,13 @@ class Live:
             yield from (value.__name__, value.__bases__)
             yield [(name, vars(value)[name]) for name in sorted(vars(value).keys() - _GENERATED)]
         elif isinstance(value, FunctionType):
+            self.runs_in.add(top_level(value.__globals__.get("__name__", "")))
             yield from (value.__code__, value.__defaults__, value.__kwdefaults__)
-            yield [cell.cell_contents for cell in value.__closure__ or () if cell != type(cell)()]
+            yield [pairing.cell_contents for pairing in value.__closure__ or () if pairing != type(pairing)()]
             names = sorted(_names(value.__code__) & value.__globals__.keys())
             yield [value.__globals__[name] for name in names]
         elif isinstance(value, CodeType):
-            steps = dis.get_instructions(value)
-            self.modules.update(step.argval for step in steps if step.opname == "IMPORT_NAME")
+            self.may_import.update(s.argval for s in dis.get_instructions(value) if s.opname == "IMPORT_NAME")
             yield from (value.co_code, value.co_consts, value.co_names)
         elif isinstance(value, Mapping):
             yield from value.items()
@@ -113,9 +92,9 @@ class Live:
         module = sys.modules.get(value.__module__)
         if module is None:
             return False
-        if value.__module__.partition(".")[0] in sys.stdlib_module_names:
+        if top_level(value.__module__) in sys.stdlib_module_names:
             return isinstance(value, type) or "<locals>" not in value.__qualname__
-        root, file = locate(value.__module__), getattr(module, "__file__", None)
+        root, file = locate(top_level(value.__module__)), getattr(module, "__file__", None)
         if not (root and (file is None or Path(file).resolve().is_relative_to(root))):
             self.unimportable.add(module)
             return False
