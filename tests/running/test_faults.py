@@ -113,6 +113,22 @@ def test_ctrl_c_ends_a_tournament_once_polars_is_imported(faulty, tmp_path, wait
             process.kill()
 
 
+def test_ctrl_c_inside_scs_interrupts_a_tournament():
+    program = """if True:
+        import os, subprocess, olframe, scs
+
+        def solve_until_interrupted(data, cones, solve=scs.solve, **options):
+            with subprocess.Popen(["sh", "-c", f"sleep 1; kill -INT {os.getpid()}"]):
+                return solve(data, cones, eps_abs=0, eps_rel=0, max_iters=10**9, verbose=False)
+
+        scs.solve = solve_until_interrupted
+        olframe.tournament("logdet-ftrl:solver=scs", "random:n=6,rounds=8")
+    """
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert "interrupted" in done.stdout  # SCS itself took the signal
+    assert done.returncode == -signal.SIGINT
+
+
 def test_a_bad_parameter_exits_with_2_and_loses_no_match(faulty, cli):
     argv = "tournament", "--plugin", faulty, "--json", "--natures", "random:n={4,5},rounds=8", "--learners"
     status, out, err = cli(*argv, "uniform", "faulty:size=-1")

@@ -1,10 +1,12 @@
 """SCS and Clarabel, through cvxpy, on the reduced model."""
 
+import signal
 import warnings
 from typing import Any
 
 import cvxpy
 import numpy as np
+import scs
 
 import olframe
 from olframe import Floats
@@ -25,6 +27,15 @@ def _options(name: str, tolerance: float) -> dict[str, Any]:
     return {"tol_gap_abs": gap, "tol_gap_rel": gap, "max_threads": 1}
 
 
+class _Problem(cvxpy.Problem):  # type: ignore[misc]
+    """SCS takes Ctrl-C for itself, and cvxpy would report it as a failure. This hands it back."""
+
+    def unpack_results(self, solution: Any, *rest: Any) -> None:
+        if isinstance(solution, dict) and solution["info"]["status_val"] == scs.SIGINT:
+            signal.raise_signal(signal.SIGINT)
+        super().unpack_results(solution, *rest)
+
+
 class Conic(Solver):
     """One cvxpy problem, compiled once, whose only parameter is LᵀWL."""
 
@@ -38,7 +49,7 @@ class Conic(Solver):
         objective = cvxpy.sum(cvxpy.multiply(self._gains, self._reduced)) + regulariser.expression(
             self._reduced
         )
-        self._problem = cvxpy.Problem(cvxpy.Maximize(objective), self._constraints)
+        self._problem = _Problem(cvxpy.Maximize(objective), self._constraints)
 
     def solve(self, gains: Floats) -> Floats:
         lift = self.feasible.lift
