@@ -15,7 +15,7 @@ import uuid
 import warnings
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from olframe.errors import InputError, OlframeError, import_extra
@@ -42,7 +42,7 @@ def cluster(bundle: Bundle, address: str, sources: Sources) -> Iterator[Pool]:
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     # If the scheduler is gone, closing logs pages of tracebacks that say no more than our error does.
-    logger = logging.getLogger("distributed")
+    logger = logging.getLogger("distributed.client")
     with ExitStack() as leaving:
         leaving.callback(logger.setLevel, logger.level)
         leaving.callback(client.close)
@@ -133,7 +133,9 @@ class _Host:
         (key, task, timeout), address = pickle.loads(order), get_worker().address
 
         def wanted() -> bool:
-            return key in get_client().processing([address]).get(address, ())
+            with suppress(Exception):  # without its scheduler, no task is wanted
+                return key in get_client(timeout=_PATIENCE_SECONDS).processing([address]).get(address, ())
+            return False
 
         try:
             reply = self._workers.perform(threading.get_ident(), task, timeout, wanted)
