@@ -15,7 +15,7 @@ from olframe.memory import memory_limit
 from olframe.players.registry import registry
 from olframe.running.plan import Pairing, Plan
 from olframe.running.sources import Sources
-from olframe.running.store import Key, Store, Stored, View
+from olframe.running.store import MatchKey, Snapshot, Store, StoredMatch
 from olframe.running.tasks import Reply
 
 _PACKAGES = ("olframe", "numpy", "scipy", "numba", "cvxpy", "scs", "clarabel")
@@ -31,13 +31,13 @@ class MatchCache:
         self._natures = {spec.canonical: str(spec) for spec in plan.natures}
         self._specs = list(self._learners), list(self._natures)
         # Players outside the plan count too: an edit to their plugin leaves their stored matches stale.
-        self._digests = sources.current(self._store.view.sources)
-        if _MEMORY in self._store.view.sources:
+        self._digests = sources.current(self._store.snapshot.sources)
+        if _MEMORY in self._store.snapshot.sources:
             self._digests[_MEMORY] = _memory()
 
-    def _key(self, pairing: Pairing) -> Key:
+    def _key(self, pairing: Pairing) -> MatchKey:
         specs = self._specs[0][pairing.learner], self._specs[1][pairing.nature]
-        return Key(*specs, self._plan.seed, self._plan.horizon, pairing.repeat)
+        return MatchKey(*specs, self._plan.seed, self._plan.horizon, pairing.repeat)
 
     def finished(self, pairing: Pairing) -> Match | None:
         """The stored match, unless it is missing, failed or stale."""
@@ -49,20 +49,22 @@ class MatchCache:
 
     def is_current(self) -> bool:
         """Whether the store already knows all that this run could tell it of its players."""
-        return self._store.view.then(View(self._digests, self._learners, self._natures)) == self._store.view
+        return (
+            self._store.snapshot.then(Snapshot(self._digests, self._learners, self._natures))
+            == self._store.snapshot
+        )
 
     @contextmanager
     def keeping(self) -> Iterator[Callable[[Pairing, Reply], None]]:
         """Yield the function that stores a match."""
 
         def keep(pairing: Pairing, reply: Reply) -> None:
-            labels = sorted(reply.sources or self._sources.named_by(pairing))
-            sources = {label: self._sources.digest(label) for label in labels}
+            sources = self._sources.to_store(reply.sources or dict.fromkeys(self._sources.named_by(pairing)))
             if reply.match.details.get("too_large"):  # with more memory it might be played
                 sources[_MEMORY] = _memory()
-            add(Stored(self._key(pairing), self._plan.checkpoints, sources, reply.match))
+            add(StoredMatch(self._key(pairing), self._plan.checkpoints, sources, reply.match))
 
-        with self._store.log(View(self._digests, self._learners, self._natures), _versions()) as add:
+        with self._store.log(Snapshot(self._digests, self._learners, self._natures), _versions()) as add:
             yield keep
 
 

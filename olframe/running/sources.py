@@ -33,7 +33,7 @@ from olframe.running.objects import ObjectDigest
 from olframe.running.plan import Pairing, Plan
 
 MISSING = "missing"
-_IMPORTS = " imports "
+_IMPORTS, _VERSION = " imports ", "version "
 _PLAYS_NO_PART = {"checks", "cli", "predictor", "results", "running", "defaults.py", "testing.py"}
 
 
@@ -113,6 +113,17 @@ class Sources:
                     f"{self.digest(label)}; make it the same everywhere"
                 )
 
+    def to_store(self, theirs: Mapping[str, str | None]) -> dict[str, str]:
+        """This process's digests of a match's sources.
+
+        Code that only the worker could find keeps the worker's, so the match is played again by every run.
+        """
+        ours = {label: self.digest(label) for label in sorted(theirs)}
+        for label, digest in theirs.items():
+            if ours[label] == MISSING and digest and not digest.startswith(_VERSION):
+                ours[label] = digest
+        return ours
+
     def current(self, stored: Collection[str] = ()) -> dict[str, str]:
         """The digests of the plan's sources, and of those among ``stored`` that belong to a known player."""
         labels = ["engine", "numpy", *(label for named in self._named.values() for label in named)]
@@ -122,8 +133,8 @@ class Sources:
     def _digest(self, label: str) -> str:
         if label == "engine":
             return modules.digest_code(OLFRAME, modules.read_code(OLFRAME, _PLAYS_NO_PART))
-        if label == "numpy":
-            return importlib.metadata.version(label)  # what a new process gets, not what this one holds
+        if label == "numpy":  # the one that a new process gets, which this one may not hold
+            return _VERSION + importlib.metadata.version(label)
         if label.startswith("file "):
             return _digest_file(label.removeprefix("file "))
         player, _, name = label.rpartition(_IMPORTS)
@@ -132,7 +143,8 @@ class Sources:
             return place.digest if isinstance(place, ObjectDigest) else self._digest_code(place)
         if player not in self.players or not (root := locate(name)):
             return MISSING
-        return (name != self.players[player].home and self._version(name)) or self._digest_code(root)
+        is_library = name != self.players[player].home and self._version(name)
+        return f"{_VERSION}{self._version(name)}" if is_library else self._digest_code(root)
 
     def _digest_code(self, root: Path) -> str:
         return modules.digest_code(root, self.read(root))

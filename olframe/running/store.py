@@ -28,7 +28,7 @@ _LOGS = "run-[0-9]*-*.jsonl"
 _SYNC_SECONDS = 0.5
 
 
-class Key(NamedTuple):
+class MatchKey(NamedTuple):
     """What makes two records the same match. The specs have their keys sorted."""
 
     learner: str
@@ -38,10 +38,10 @@ class Key(NamedTuple):
     repeat: int
 
 
-class Stored(NamedTuple):
+class StoredMatch(NamedTuple):
     """A match, and the digests of the code and data that it was played with."""
 
-    key: Key
+    key: MatchKey
     checkpoints: int
     sources: Mapping[str, str]
     match: Match
@@ -51,30 +51,30 @@ class Stored(NamedTuple):
 
 
 @attrs.frozen
-class View:
+class Snapshot:
     """What a run saw: the digest of each source, and each spec as it was typed, in order."""
 
     sources: dict[str, str] = attrs.field(factory=dict)
     learners: dict[str, str] = attrs.field(factory=dict)
     natures: dict[str, str] = attrs.field(factory=dict)
 
-    def then(self, later: View) -> View:
-        """This view, overruled by a later one. Keys in both share their old places, in the later order."""
+    def then(self, later: Snapshot) -> Snapshot:
+        """This one, overruled by a later one. Keys in both share their old places, in the later order."""
 
         def merged(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
             again = (key for key in new if key in old)
             return dict.fromkeys((next(again) if key in new else key for key in old), "") | old | new
 
-        return View(*map(merged, attrs.astuple(self, recurse=False), attrs.astuple(later, recurse=False)))
+        return Snapshot(*map(merged, attrs.astuple(self, recurse=False), attrs.astuple(later, recurse=False)))
 
 
 class Store:
-    """The contents of a directory: the latest ``view``, and every record of each match, oldest first."""
+    """The contents of a directory: the latest ``snapshot``, and every record of each match, oldest first."""
 
     def __init__(self, directory: str | os.PathLike[str]) -> None:
         self.directory = Path(directory).expanduser()
-        self.view = View()
-        self.records: dict[Key, list[Stored]] = {}
+        self.snapshot = Snapshot()
+        self.records: dict[MatchKey, list[StoredMatch]] = {}
         if self.directory.exists() and not self.directory.is_dir():
             raise InputError(f"{directory} is a file, not a directory of results")
         self.exists = (self.directory / MARKER).exists()
@@ -115,16 +115,18 @@ class Store:
 
     def _add(self, line: dict[str, Any]) -> None:
         if "match" not in line:
-            self.view = self.view.then(View(*(dict(line[key]) for key in attrs.fields_dict(View))))
+            self.snapshot = self.snapshot.then(
+                Snapshot(*(dict(line[key]) for key in attrs.fields_dict(Snapshot)))
+            )
             return
         match = Match.from_record(line["match"])
-        key = Key(line["learner"], line["nature"], match.seed, match.horizon, match.repeat)
+        key = MatchKey(line["learner"], line["nature"], match.seed, match.horizon, match.repeat)
         self.records.setdefault(key, []).append(
-            Stored(key, line["checkpoints"], dict(line["sources"]), match)
+            StoredMatch(key, line["checkpoints"], dict(line["sources"]), match)
         )
 
     @contextmanager
-    def log(self, view: View, versions: Mapping[str, str]) -> Iterator[Callable[[Stored], None]]:
+    def log(self, snapshot: Snapshot, versions: Mapping[str, str]) -> Iterator[Callable[[StoredMatch], None]]:
         """Start this run's log, and yield the function that adds a match to it."""
         if not self.exists:
             self.directory.mkdir(parents=True, exist_ok=True)
@@ -133,7 +135,7 @@ class Store:
         numbers = (log.name.split("-")[1] for log in self._logs)
         number = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
         path = self.directory / f"run-{number:06}-{secrets.token_hex(4)}.jsonl"
-        file, synced, known = path.open("xb"), time.monotonic(), set(view.sources)
+        file, synced, known = path.open("xb"), time.monotonic(), dict(snapshot.sources)
 
         def write(line: Mapping[str, Any]) -> None:
             nonlocal synced
@@ -147,16 +149,16 @@ class Store:
                 error.filename = str(path)
                 raise
 
-        def add(stored: Stored) -> None:
+        def add(stored: StoredMatch) -> None:
             key, checkpoints, sources, match = stored
-            if unknown := {label: sources[label] for label in sources.keys() - known}:
-                write(attrs.asdict(View(unknown)))
+            if unknown := dict(sources.items() - known.items()):
+                write(attrs.asdict(Snapshot(unknown)))
                 known.update(unknown)
             specs = {"learner": key.learner, "nature": key.nature}
             write({**specs, "checkpoints": checkpoints, "sources": sources, "match": match.to_record()})
 
         try:
-            write({"versions": versions, **attrs.asdict(view)})
+            write({"versions": versions, **attrs.asdict(snapshot)})
             yield add
             os.fsync(file.fileno())
         finally:
@@ -173,10 +175,10 @@ def load_results(directory: str | os.PathLike[str]) -> Results:
     if not store.exists:
         problem = f"it has no {MARKER}" if store.directory.exists() else "no such directory"
         raise InputError(f"{directory} holds no results of olframe: {problem}")
-    view = store.view
-    current: dict[Key, Match] = {}
+    snapshot = store.snapshot
+    current: dict[MatchKey, Match] = {}
     for key, records in store.records.items():
-        if fresh := [stored.match for stored in reversed(records) if stored.is_fresh(view.sources)]:
+        if fresh := [stored.match for stored in reversed(records) if stored.is_fresh(snapshot.sources)]:
             current[key] = next((match for match in fresh if match.status != "failed"), fresh[0])
     if stale := len(store.records) - len(current):
         warnings.warn(
@@ -184,14 +186,14 @@ def load_results(directory: str | os.PathLike[str]) -> Results:
             stacklevel=2,
         )
     learners, natures = (
-        {spec: at for at, spec in enumerate(specs)} for specs in (view.learners, view.natures)
+        {spec: at for at, spec in enumerate(specs)} for specs in (snapshot.learners, snapshot.natures)
     )
     order = sorted(current, key=lambda key: (learners.get(key.learner, -1), natures.get(key.nature, -1), key))
     return Results(
         attrs.evolve(
             current[key],
-            learner=view.learners.get(key.learner, key.learner),
-            nature=view.natures.get(key.nature, key.nature),
+            learner=snapshot.learners.get(key.learner, key.learner),
+            nature=snapshot.natures.get(key.nature, key.nature),
         )
         for key in order
     )

@@ -146,6 +146,16 @@ def test_a_module_counts_for_each_plugin_that_imports_it(plugin, faulty):
     assert replayed(["fixed", "faulty", "uniform"]) == ["fixed", "faulty"]
 
 
+def test_code_that_only_the_player_can_find_is_never_taken_as_fresh(faulty, tmp_path):
+    (tmp_path / "vendor").mkdir()
+    (tmp_path / "vendor/hidden.py").touch()
+    late = "sys.path.append('vendor'); import hidden"
+    faulty.write_text(faulty.read_text().replace("self._round += 1", late))
+    play(["faulty", "uniform"], plugins=faulty)
+    assert replayed(["faulty", "uniform"]) == ["faulty"]
+    assert len(olframe.load_results("out")) == 2
+
+
 def test_a_built_in_depends_on_its_inner_learners(faulty):
     play("lifted", "random:game=local,n=4,r=3,rounds=4")
     ((stored,),) = Store("out").records.values()
