@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -17,10 +17,15 @@ from river import reco
 
 import olframe
 from benchmarks.common import print_table, random_pairs
-from benchmarks.signs import BITCOIN, Stream, streams
+from benchmarks.histories import as_played, real
 
 NATURES = {"random": 1.5, "planted": 0.25, "lure": 1.5, "adaptive-max-cut": 1.5}
 PAYOFFS = {1: np.array([1.0, -1.0]), -1: np.array([-1.0, 1.0])}
+
+
+class Stream(NamedTuple):
+    n: int
+    rows: list[tuple[int, int, int]]
 
 
 def regrets() -> Iterator[list[object]]:
@@ -124,9 +129,11 @@ def main() -> None:
     header = ["Regret/√(nT)", "target", "auto, worst of 3", "horizon hidden", "logdet-omd", "auto's bound"]
     print_table(header, regrets())
 
-    inputs = {"Bitcoin Alpha": streams(args.data, BITCOIN)[0]}
+    bitcoin, _ = as_played(real(args.data, "max-cut", "Bitcoin Alpha")[0])
+    signed = zip(*bitcoin.items.T.tolist(), bitcoin.signs.astype(int).tolist(), strict=True)
+    inputs = {"Bitcoin Alpha": Stream(int(bitcoin.items.max()) + 1, list(signed))}
     for n, rows in ((100, 1_000), (1_000, 10_000), (10_000, 100_000), (100, 30_000)):
-        inputs[f"{rows:,} rows, {n:,} items"] = Stream(n, made_up("max-cut", n, rows).rows(), [])
+        inputs[f"{rows:,} rows, {n:,} items"] = Stream(n, made_up("max-cut", n, rows).rows())
     rounds = (speeds(name, stream, 3 if len(stream.rows) < 50_000 else 1) for name, stream in inputs.items())
     print_table(["A row of", *ways(inputs["Bitcoin Alpha"])], rounds)
 

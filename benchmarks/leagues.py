@@ -1,5 +1,6 @@
 """Simulated competitions of several kinds. Skills are in log-odds; times are in days."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -20,6 +21,12 @@ class Results(NamedTuple):
     neutral: NDArray[np.bool_] | None = None
     chances: Floats | None = None
     """The true chance that the first side wins, given no draw."""
+
+    def moments(self) -> list[range]:
+        """The rows of each time. A row with no time is a moment of its own."""
+        count = len(self.signs)
+        starts = np.arange(1, count) if self.times is None else 1 + np.flatnonzero(np.diff(self.times))
+        return [range(*ends) for ends in itertools.pairwise([0, *starts.tolist(), count])]
 
 
 class Fixtures:

@@ -2,6 +2,7 @@
 
 PREDICTOR = "auto"
 REPLAY = "replay"
+RIVAL = "elo"
 
 TOURNAMENT_LEARNERS = ("logdet-ftrl", "logdet-omd", "mmw", "lifted", "rel", "per-query")
 TOURNAMENT_NATURES = (

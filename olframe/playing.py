@@ -84,7 +84,9 @@ class Fixture:
         for stop in _stops(self._rounds, checkpoints):
             referee.play_until(stop, progress)
             best, method = _best(self.game, ledger.totals(), quick=stop < self._rounds)
-            claims = self._claim(learner, "bound"), self._claim(learner, "certificate")
+            # A bound assumes that each round is learned before the next is predicted.
+            claimant = None if referee.was_delayed else learner
+            claims = self._claim(claimant, "bound"), self._claim(claimant, "certificate")
             curve.append(Checkpoint(stop, ledger.payoff, best - ledger.payoff, *claims))
         counts_mistakes = self.game.rules.asks_once
         has_log_loss = ledger.decided and optional_method(learner, "forecast")
@@ -99,7 +101,7 @@ class Fixture:
             error_rate=ledger.mistakes / ledger.decided if ledger.decided else None,
             log_loss=ledger.surprise / ledger.decided if has_log_loss else None,
             mistakes=ledger.mistakes if counts_mistakes else None,
-            mistake_bound=self._claim(learner, "mistake_bound") if counts_mistakes else None,
+            mistake_bound=self._claim(claimant, "mistake_bound") if counts_mistakes else None,
             seconds=referee.seconds,
             setup_seconds=setup_seconds,
             curve=tuple(curve),
@@ -123,7 +125,7 @@ class Fixture:
             learner, nature = self._names
             raise InputError(f"learner {learner} was built for {own}, but Nature {nature} plays {self.game}")
 
-    def _claim(self, learner: Learner, name: str) -> float | None:
+    def _claim(self, learner: Learner | None, name: str) -> float | None:
         value = claim() if (claim := optional_method(learner, name)) else None
         if value is None or value == math.inf:
             return None

@@ -25,6 +25,8 @@ Facts: TypeAlias = Mapping[str, Any]
 
 ``neutral``: True if being named first is no advantage. ``time``: a float, in days since 1970 where the
 source had dates. ``scores``: (the first item's, the second's), given only after the prediction.
+``continues``: True if the next round is of the same moment, so that neither came before the other.
+``timeless``: True if the round is one of a set, whose order means nothing.
 """
 
 State: TypeAlias = Mapping[str, NDArray[Any]]
@@ -167,3 +169,19 @@ def optional_method(player: object, name: str) -> Any:
     """The player's method of this name, or None. Data that shares the name, such as ``scores``, is not it."""
     found = getattr(player, name, None)
     return found if callable(found) else None
+
+
+def teach(learner: Learner, items: Items, payoff: Floats, before: Facts, after: Facts) -> None:
+    """Play a round whose prediction nobody needs."""
+    observe, study = optional_method(learner, "observe"), optional_method(learner, "study")
+    if study:
+        if observe and (before or after):
+            observe({**before, **after})
+        study(items, payoff)
+        return
+    if observe and before:
+        observe(before)
+    learner.predict(items)
+    if observe and after:
+        observe(after)
+    learner.update(items, payoff)

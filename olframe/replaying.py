@@ -5,7 +5,7 @@ from typing import Any
 
 from olframe import defaults
 from olframe.data.recording import Recording
-from olframe.data.sources import given, read_recording
+from olframe.data.sources import TABLES, given, read_recording
 from olframe.errors import InputError
 from olframe.players.build import make_nature
 from olframe.players.spec import Spec, is_plain, python_call
@@ -23,8 +23,9 @@ class _RecordedSpec(Spec):
 def replay(source: Any, game: str | None = None, *, shuffle: bool | None = None, **options: Any) -> Nature:
     """A Nature that plays a file, a data frame, a NetworkX graph or a :class:`Recording`.
 
-    The ``options`` are those of :func:`read_recording`. ``shuffle`` plays the rows of equal or no time in
-    random order; by default only a graph's vertices are shuffled. The source is read once: ``play`` and
+    The ``options`` are those of :func:`read_recording`. ``shuffle`` draws the order of rows of equal or
+    no time afresh for each match, as is the default for a graph's vertices; if false, it is ``in_order``.
+    The source is read once: ``play`` and
     ``tournament`` build each match's Nature from this one's ``spec``, and ``recording`` is what was read.
 
     >>> import olframe, polars
@@ -33,6 +34,10 @@ def replay(source: Any, game: str | None = None, *, shuffle: bool | None = None,
     >>> olframe.play("uniform", nature).rounds
     2
     """
+    if options.pop("in_order", False):
+        if shuffle:
+            raise InputError("give only one of shuffle and in_order")
+        shuffle = False
     if isinstance(source, Recording):
         if given(options):
             raise InputError(f"a recording is already read, so {next(iter(given(options)))} does not apply")
@@ -40,7 +45,7 @@ def replay(source: Any, game: str | None = None, *, shuffle: bool | None = None,
     elif game is None:
         raise InputError("say which game to play: game='max-cut', 'gambling', 'node-labels' or 'sat'")
     else:
-        recording = read_recording(source, game, **options)
+        recording = read_recording(source, game, **options, in_order=shuffle is False and game in TABLES)
     if isinstance(source, str | os.PathLike):
         shown = {"file": source, "game": game, **options}
     else:

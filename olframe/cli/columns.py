@@ -19,18 +19,26 @@ def add_columns(parser: argparse.ArgumentParser) -> None:
     )
     result.add_argument("--scores", nargs=2, metavar="COL", help="the first item's score and the second's")
     result.add_argument("--winner-first", action="store_true", help="the first item of each row won")
-    group.add_argument("--time", metavar="COL", help="dates or numbers, by which the rows are ordered")
+    group.add_argument(
+        "--time",
+        metavar="COL",
+        help="dates or numbers, by which the rows are ordered (default: an evident column of dates)",
+    )
+    group.add_argument("--no-time", action="store_true", help="use no column of dates")
+    group.add_argument(
+        "--in-order",
+        action="store_true",
+        default=None,
+        help="rows of equal or no time are listed in the order of play",
+    )
+    group.add_argument("--far-dates", action="store_true", help="accept a lone date far from the rest")
     group.add_argument("--neutral", metavar="COL", help="true where being named first is no advantage")
     group.add_argument("--undirected", action="store_true", help="in max-cut, a pair's order means nothing")
 
 
 def column_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The flags as keywords of ``read_history``. ``--undirected``, which is about the game, is not one."""
-    return {
-        "items": args.items and tuple(args.items),
-        "outcome": args.outcome,
-        "scores": args.scores and tuple(args.scores),
-        "winner_first": args.winner_first,
-        "time": args.time,
-        "neutral": args.neutral,
-    }
+    """The flags that were given, as keywords. ``--undirected``, which is about the game, is not one."""
+    from olframe.data.columns import OPTIONS
+
+    given = {name: value for name in OPTIONS if (value := getattr(args, name))}
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}

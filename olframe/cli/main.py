@@ -15,6 +15,7 @@ COMMANDS = {
     "tournament": "play learners against Natures and compare their regret",
     "replay": "play learners on a file of results, a graph or a formula",
     "predict": "learn from a file of results; print probabilities or a ranking",
+    "backtest": "score the forecasts that a model makes on a file of results",
     "report": "write a self-contained HTML report of stored results",
     "plugins": "list the learners and Natures, with their parameters",
     "check": "test that a learner or a Nature keeps the rules",

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import argparse
 import math
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from olframe import defaults
-from olframe.cli.columns import add_columns, column_options
+from olframe.cli.columns import column_options
 from olframe.cli.console import say
 from olframe.cli.listing import Column, print_table, write_csv
+from olframe.cli.models import add_model, inputs, taught_model
+from olframe.cli.outputs import check_output
 from olframe.errors import InputError
+from olframe.files import locked
 
 if TYPE_CHECKING:
     from olframe.predictor.model import Predictor
@@ -21,36 +24,35 @@ _NAMES_FLAGGED = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("history", nargs="?", type=Path, metavar="HISTORY", help="a file of results")
-    parser.add_argument(
-        "--game", choices=list(_HEADINGS), help="who wins, or who is on the same side; a saved model knows"
-    )
-    add_columns(parser)
-    parser.add_argument("--learner", metavar="SPEC", help=f"the learner (default: {defaults.PREDICTOR})")
-    parser.add_argument("--model", type=Path, metavar="FILE", help="resume from this file, and save to it")
-    parser.add_argument(
-        "--overlap",
-        choices=("skip", "learn"),
-        help="what to do with rows equal to ones that the model has learned, when it cannot tell",
-    )
+    add_model(parser, "resume from this file, and save to it")
     answer = parser.add_mutually_exclusive_group()
     answer.add_argument("--pairs", type=Path, metavar="FILE", help="print probabilities for these pairs")
     answer.add_argument(
         "--ranking", action="store_true", help="print the ranking, or the sides (the default)"
     )
+    parser.add_argument("--at", metavar="TIME", help="answer as the model stood at this time")
     parser.add_argument("--top", type=int, metavar="N", help="print only the first N of the ranking")
     parser.add_argument("--csv", action="store_true", help="print CSV, not a table")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write CSV to this file")
 
 
 def run(args: argparse.Namespace) -> int:
-    _check_usage(args)
-    resumed = args.model is not None and args.model.exists()
-    model = _resume(args) if resumed else _begin(args)
-    rows = _learn(model, args) if args.history else 0
-    columns = _probabilities(model, args) if args.pairs else _ranking(model, args.top)
-    if args.model and rows:
-        model.save(args.model)
+    if args.top is not None and (args.top < 1 or args.pairs):
+        raise InputError("--top takes a number from 1, and goes with a ranking")
+    if args.model and not args.model.resolve().parent.is_dir():
+        raise InputError(f"--model {args.model}: no such directory")
+    check_output("--out", args.out, {**inputs(args), "pairs": args.pairs})
+    may_save = args.model and (args.history or args.rename)
+    with (
+        locked(args.model, lambda: say(f"Waiting for another command that is using {args.model}."))
+        if may_save
+        else nullcontext()
+    ):
+        model, has_changed = taught_model(args)
+        then = model if args.at is None else _at(model, args.at)
+        columns = _probabilities(then, args) if args.pairs else _ranking(then, args.top, args.at)
+        if args.model and has_changed:
+            model.save(args.model)
     if args.out or args.csv:
         write_csv(columns, args.out)
     else:
@@ -58,59 +60,18 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _check_usage(args: argparse.Namespace) -> None:
-    if args.top is not None and (args.top < 1 or args.pairs):
-        raise InputError("--top takes a number from 1, and goes with a ranking")
-    for flag, written in (("--out", args.out), ("--model", args.model)):
-        if written and not written.resolve().parent.is_dir():
-            raise InputError(f"{flag} {written}: no such directory")
-    inputs = {"history": args.history, "pairs": args.pairs, "model": args.model}
-    for role, path in inputs.items():
-        if args.out and path and args.out.resolve() == path.resolve():
-            raise InputError(f"--out {args.out} would overwrite the {role}")
+def _at(model: Predictor, time: str) -> Predictor:
+    then = model.at(time)
+    if not then.rows:
+        raise InputError(f"--at {time}: the model has no result as early as that")
+    return then
 
 
-def _begin(args: argparse.Namespace) -> Predictor:
-    from olframe.predictor.model import Predictor
-
-    if not args.history:
-        raise InputError(f"{args.model}: no such model" if args.model else "give a HISTORY file, or --model")
-    if not args.game:
-        raise InputError("give --game gambling (who wins) or --game max-cut (who is on the same side)")
-    return Predictor(args.game, args.learner or defaults.PREDICTOR, directed=not args.undirected)
-
-
-def _resume(args: argparse.Namespace) -> Predictor:
-    from olframe.predictor.model import Predictor
-
-    model = Predictor.load(args.model, args.learner)
-    if args.game not in (None, model.game):
-        raise InputError(f"{args.model} is a model of {model.game}, not {args.game}")
-    if args.undirected and model.directed:
-        raise InputError(f"{args.model} was made without --undirected")
-    return model
-
-
-def _learn(model: Predictor, args: argparse.Namespace) -> int:
-    from olframe.data.words import counted
-
-    learned = model.learn_many(args.history, **column_options(args), overlap=args.overlap)
-    for note in learned.notes:
-        say(note)
-    if not model.rows:
-        raise InputError(f"{args.history} has no result to learn")
-    skipped = f", and skipped {learned.skipped:,} already learned" if learned.skipped else ""
-    names = counted(len(model.names), "name")
-    say(f"Learned {counted(learned.rows, 'row')}{skipped}. The model knows {names}.")
-    return learned.rows
-
-
-def _ranking(model: Predictor, top: int | None) -> list[Column]:
-    names, scores, doubts = zip(*model.ranking()[:top], strict=True) if model.rows else ((), (), ())
+def _ranking(model: Predictor, top: int | None, time: str | None) -> list[Column]:
+    names, scores, doubts = zip(*model.ranking(time=time)[:top], strict=True) if model.rows else ((), (), ())
     appearances = model.appearances()
     if model.game == "max-cut":
-        sides = model.sides()
-        place = Column("side", [sides[name] for name in names], "+d")
+        place = Column("side", [-1 if score < 0 else 1 for score in scores], "+d")
     else:  # equal scores share a rank
         ranks: dict[float, int] = {}
         place = Column("rank", [ranks.setdefault(score, at) for at, score in enumerate(scores, 1)], "d")
@@ -128,16 +89,10 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
     from olframe.data.pairs_table import read_pairs
 
     known = [str(name) for name in model.names]
-    pairs = read_pairs(
-        args.pairs,
-        items=args.items,
-        neutral=args.neutral,
-        time=args.time,
-        borrowed=bool(args.history),
-        known=set(known),
-        conventions=model.conventions,
-    )
-    for note in pairs.notes:
+    # With a history, the flags are about its columns, which the model now remembers.
+    named = {} if args.history else column_options(args)
+    pairs, reading = read_pairs(args.pairs, model.reading, set(known), **named)
+    for note in reading.notes:
         say(note)
     if not len(pairs):
         say(f"warning: {args.pairs} lists no pair")
@@ -148,9 +103,8 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
     if len(flags) > _NAMES_FLAGGED:
         say(f"warning: {len(flags) - _NAMES_FLAGGED:,} more names are not in the history")
 
-    neutral = [args.winner_first] * len(pairs) if pairs.neutral is None else pairs.neutral.tolist()
-    times = [math.nan] * len(pairs) if pairs.times is None else pairs.times.tolist()
-    firsts, seconds = ([pairs.names[item] for item in side] for side in pairs.items.T.tolist())
+    neutral, times = (pairs["neutral"] | args.winner_first).tolist(), pairs["time"].tolist()
+    firsts, seconds = ([pairs.names[item] for item in side] for side in pairs.pairs.T.tolist())
     chances: list[tuple[float | None, ...]] = []
     notes = []
     for first, second, is_neutral, time in zip(firsts, seconds, neutral, times, strict=True):
@@ -158,7 +112,7 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
             chances.append((None, None, None))
             notes.append("an item cannot be paired with itself")
         else:
-            when = None if math.isnan(time) else time
+            when = args.at if math.isnan(time) else time
             chances.append(model.probabilities(first, second, neutral=is_neutral, time=when))
             notes.append("; ".join(flags[name] for name in (first, second) if name in flags))
     return [

@@ -9,7 +9,7 @@ from typing import Any
 from olframe import defaults
 from olframe.cli.columns import add_columns, column_options
 from olframe.cli.console import console, print_json, progress_bar, say
-from olframe.data.sources import READERS
+from olframe.data.sources import READERS, TABLES
 from olframe.errors import InputError
 
 
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--shuffle",
         action=argparse.BooleanOptionalAction,
-        help="play rows of equal or no time in random order (default: only a graph's vertices)",
+        help="draw the order of rows of equal or no time for each repeat; --no-shuffle is --in-order",
     )
     add("--repeats", type=int, default=1, metavar="N", help="matches for each learner (default: 1)")
     add("--seed", type=int, default=0, metavar="N", help="for the shuffles and the learners (default: 0)")
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
 
     options = column_options(args) | {"directed": not args.undirected}
     options |= {key: getattr(args, key) for key in ("labels", "positive", "weight", "budget")}
-    if args.winner_first and args.seed:
+    if args.seed and args.game in TABLES:
         options["seed"] = args.seed
     learners = args.learners or defaults.REPLAY_LEARNERS[args.game]
     with redirect_stdout(sys.stderr):  # a player that prints must not spoil the results
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         matches = Run(
             learners, [nature], repeats=args.repeats, seed=args.seed, horizon=args.horizon, checkpoints=1
         )
-    reading = summary(args.file, nature.recording, nature.details()["shuffled"])
+    reading = summary(args.file, nature.recording, nature.details())
     if args.json:
         say("\n".join(reading))
     else:

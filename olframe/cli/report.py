@@ -5,6 +5,7 @@ import sys
 import typing
 from pathlib import Path
 
+from olframe.cli.outputs import check_output
 from olframe.errors import InputError
 from olframe.results.results import TableKind
 from olframe.text import printable
@@ -49,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
     form, path = _format(args), args.out
     if args.table and form not in ("latex", "markdown"):
         raise InputError("--table needs --format latex or --format markdown")
+    check_output("--out", path, {"plugin": args.plugin})
     results = load_results(args.directory)
     if not results:
         raise InputError(f"{args.directory} holds no matches yet")

@@ -1,6 +1,7 @@
 """What ``olframe replay`` says in words: what it read, and what each guarantee is worth there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -44,7 +45,7 @@ class _Stakes:
         return (self.perfect - payoff) / (2 * self.decided)
 
 
-def summary(name: str, recording: Recording, shuffled: bool) -> list[str]:
+def summary(name: str, recording: Recording, details: Mapping[str, Any]) -> list[str]:
     """What the file holds, how it was read and the order of play."""
     game, facts = recording.game, recording.facts
     if game.graph is not None:
@@ -59,11 +60,17 @@ def summary(name: str, recording: Recording, shuffled: bool) -> list[str]:
         size = f"{counted(len(recording), 'row')} among {game.n:,} items"
         if draws := len(recording) - _Stakes.of(recording).decided:
             size += f", with {counted(draws, 'draw')} (not counted in the error rate)"
-    if "time" in facts:
-        order = "time order" + (", shuffled where the times are equal" if shuffled else "")
+    as_listed = not (details["shuffled"] or "moments" in details or recording.order == "set")
+    if "moments" in details:
+        moments = counted(details["moments"], "moment")
+        order = f"time order, in {moments}, each predicted before any of it is learned"
+    elif "time" in facts:
+        order = "time order"
+    elif recording.order == "set":
+        order = "random order, since it has no times; if its order is the order of play, give --in-order"
     else:
-        order = "random order" if shuffled else "the file's order"
-    return [f"{name}: {size}, played in {order}.", *recording.notes, *([] if shuffled else _runs(recording))]
+        order = "the file's order" if as_listed else "random order"
+    return [f"{name}: {size}, played in {order}.", *recording.notes, *(_runs(recording) if as_listed else [])]
 
 
 def _runs(recording: Recording) -> list[str]:
@@ -77,7 +84,7 @@ def _runs(recording: Recording) -> list[str]:
         return []
     return [
         f"In this order the outcome changes only {counted(int(changes), 'time')}, which flatters a learner "
-        "that repeats the last one. Unless it is the order of events, use --shuffle."
+        "that repeats the last one. Use it only if it is the order of events."
     ]
 
 
@@ -103,7 +110,13 @@ def verdicts(recording: Recording, matches: Sequence[Match]) -> Iterator[str]:
             each = len(recording) / recording.game.n
             text += f": it takes many rounds for each item, and the file has {each:,.1f}"
         yield f"{text}. What the table shows for {_joined(list(empty))} is measured, not promised."
-    if not promises:
+    if any("moments" in match.details for match in matches):
+        yield (
+            "No regret bound is claimed: a bound assumes that each round is learned before the next is "
+            "predicted. --in-order plays that game, in which the order of rows of one time can give "
+            "results away."
+        )
+    elif not promises:
         yield "None of these learners has a guarantee here."
 
 

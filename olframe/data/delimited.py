@@ -41,6 +41,9 @@ class TextTable(Table):
         """Leave out the first row, which the caller has understood from ``sample``."""
         self.skipped += 1
 
+    def head(self, column: int) -> list[str]:
+        return [row[column] for row in self.sample if column < len(row)]
+
     def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
         before, text = self.skipped, "".join(self._head[self.skipped :])
         while True:

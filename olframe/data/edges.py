@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from olframe.data import figures
+from olframe.data.columns import ColumnName, Columns
 from olframe.data.delimited import TextTable
 from olframe.data.names import cleaned, read_named_pairs, read_names, refuse_nameless
 from olframe.data.opening import open_table
-from olframe.data.results_table import Columns
-from olframe.data.table import Cells, Codes, ColumnName, Table, factorize
+from olframe.data.table import Cells, Codes, Table, factorize
 from olframe.data.words import MISSING, heading_key, quoted
 from olframe.errors import InputError
 from olframe.protocols import Floats

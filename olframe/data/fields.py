@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from olframe.data import figures
-from olframe.data.history import A_DATE, TIME
-from olframe.data.table import Cells, Mask, factorize
+from olframe.data.columns import A_DATE, TIME
+from olframe.data.contests import Mask
+from olframe.data.table import Cells, factorize
 from olframe.data.times import AMBIGUOUS, MICROSECONDS_A_DAY, PLAIN, UNREADABLE, date_readings, number_days
 from olframe.data.words import TRUTH
 from olframe.errors import InputError

@@ -6,7 +6,8 @@ import unicodedata
 import numpy as np
 import polars as pl
 
-from olframe.data.table import Cells, Mask
+from olframe.data.contests import Mask
+from olframe.data.table import Cells
 from olframe.data.words import MISSING
 from olframe.protocols import Floats
 

@@ -37,11 +37,16 @@ class FrameTable(Table):
             return not any(isinstance(value, str) for value in values.to_list())
         return values.dtype.is_numeric()
 
+    def head(self, column: int) -> list[str]:
+        cells = self._frame.get_column(self._labels[column]).head(_HEAD_ROWS)
+        return [_spelled(cell) for cell in cells.drop_nulls().to_list()]
+
     def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
         cells = {at: _plain(_to_polars(self._frame.get_column(self._labels[at]))) for at in columns}
         yield np.arange(1, len(self._frame) + 1, dtype=np.int32), cells
 
 
+_HEAD_ROWS = 200
 _MADE_UP = (("", 0), ("column_", 0), ("column_", 1))
 
 

@@ -11,11 +11,13 @@ import numpy as np
 import polars as pl
 import scipy.sparse
 
+from olframe.data.columns import ColumnName
+from olframe.data.contests import Mask
 from olframe.data.edges import Edges, Labels, class_names, read_edges, read_labels
 from olframe.data.names import lookalikes
 from olframe.data.networks import load_network
 from olframe.data.recording import Recording
-from olframe.data.table import Codes, ColumnName, Mask, factorize
+from olframe.data.table import Codes, factorize
 from olframe.data.words import counted, listed, quoted
 from olframe.errors import InputError, unknown
 from olframe.games.game import Game

@@ -3,9 +3,10 @@
 import numpy as np
 import polars as pl
 
-from olframe.data.table import Cells, Codes, Mask, factorize
+from olframe.data.contests import Mask
+from olframe.data.order import first_appearances
+from olframe.data.table import Cells, Codes, factorize
 from olframe.data.words import clean_name, listed
-from olframe.protocols import Ints
 
 _COMPARED_AT_ONCE = 1 << 25
 _AS_FLOAT = r"^-?\d{1,15}\.0+$|^-?\d(?:\.\d+)?[eE]\+(?:0?\d|1[0-4])$"
@@ -62,15 +63,10 @@ def refuse_nameless(cells: Cells, nameless: Mask) -> None:
     cells.refuse(nameless, "should hold a name" + (hint if cells.table.separator is None else ""))
 
 
-def in_order_of_appearance(names: pl.Series, codes: Codes) -> tuple[pl.Series, Ints]:
+def in_order_of_appearance(names: pl.Series, codes: Codes) -> tuple[pl.Series, Codes]:
     """Keep the names that occur, and number them as they first do."""
-    flat = codes.ravel()
-    first = np.full(len(names), len(flat), np.int32)
-    np.minimum.at(first, flat, np.arange(len(flat), dtype=np.int32))
-    order = np.argsort(first)[: np.count_nonzero(first < len(flat))]
-    numbers = np.empty(len(names), np.int64)
-    numbers[order] = np.arange(len(order))
-    return names.gather(order), numbers[flat].reshape(codes.shape)
+    order, numbered = first_appearances(codes, len(names))
+    return names.gather(order), numbered
 
 
 def lookalikes(names: pl.Series) -> tuple[str, ...]:

@@ -5,8 +5,9 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from olframe.data.columns import ColumnName
 from olframe.data.delimited import TextTable
-from olframe.data.table import ColumnName, Table
+from olframe.data.table import Table
 from olframe.data.textfile import open_text
 from olframe.errors import InputError
 

@@ -1,69 +1,69 @@
 """Pairs to predict, from a file or a frame."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
+import attrs
+
 from olframe.data import fields, figures
-from olframe.data.history import Pairs
+from olframe.data.columns import ColumnName, Columns, Reading
+from olframe.data.contests import Contests
+from olframe.data.locating import Located, date_columns
 from olframe.data.names import in_order_of_appearance, read_named_pairs
 from olframe.data.opening import open_table
-from olframe.data.results_table import HEADINGS, Columns
-from olframe.data.table import ColumnName, Table
+from olframe.data.table import Table
 from olframe.errors import InputError
 
 
 def read_pairs(
-    source: Any,
-    *,
-    items: Sequence[ColumnName] | None = None,
-    neutral: ColumnName | None = None,
-    time: ColumnName | None = None,
-    borrowed: bool = True,
-    known: Container[str] = (),
-    conventions: Mapping[str, str] | None = None,
-) -> Pairs:
-    """Read pairs to predict. ``conventions`` are the history's, and hold its headings.
+    source: Any, earlier: Reading | None = None, known: Container[str] = (), **options: Any
+) -> tuple[Contests, Reading]:
+    """Read results that are not yet played. A missing time is NaN.
 
-    ``borrowed`` columns were named for the history, so those that this source lacks are passed over.
-    ``known`` names tell a first row of names from a header.
+    The columns are those named, or else those of the ``earlier`` history. ``known`` names tell a first row
+    of names from a header.
     """
-    columns, settled = Columns(items=items, neutral=neutral, time=time), dict(conventions or {})
-    headings = {key: [settled[name] for name in names if name in settled] for key, names in HEADINGS.items()}
-    with open_table(source, columns.items or headings["items"], known) as table:
-        located = _locate(table, columns, headings, borrowed)
+    columns, earlier = Columns.of(options), earlier or Reading()
+    with open_table(source, columns.items or earlier.columns.items, known) as table:
+        located = _locate(table, columns, earlier)
         cells = table.read(located.pop("items"), **located)
     names, codes, kept = read_named_pairs(cells["names"])
     times = flags = None
     if "time" in cells:
         dated = kept & ~figures.missing(cells["time"])[cells["time"].codes[:, 0]]
-        times = fields.read_times(cells["time"], dated, settled)[kept]
+        times = fields.read_times(cells["time"], dated, dict(earlier.conventions))[kept]
     if "neutral" in cells:
         flags = fields.read_neutral(cells["neutral"], kept)[kept]
     names, numbered = in_order_of_appearance(names, codes[kept])
-    return Pairs(names.to_list(), numbered, times, flags, table.notes)
+    pairs = Contests.duels(names.to_list(), numbered, time=times, neutral=flags)
+    return pairs, attrs.evolve(earlier, notes=table.notes)
 
 
-def _locate(
-    table: Table, columns: Columns, headings: Mapping[str, Sequence[str]], borrowed: bool
-) -> dict[str, list[int]]:
+def _locate(table: Table, columns: Columns, earlier: Reading) -> Located:
     def present(names: Sequence[ColumnName]) -> list[int]:
-        return [table.find(name) for name in names if table.matches(name)]
+        """A position holds only in a table of the history's shape, or for items that lead the row."""
+        fits = table.width == earlier.width and not table.has_own_header
+        return [table.find(name) for name in names if (isinstance(name, str) or fits) and table.matches(name)]
 
-    inherited = {key: present(names) if table.has_own_header else [] for key, names in headings.items()}
-    is_like_history = len(inherited["items"]) == 2
-    if borrowed and is_like_history:
-        return inherited
-    found: dict[str, list[int]] = {}
-    for key in ("neutral", "time") if table.width > 2 else ():
-        asked = getattr(columns, key)
-        found[key] = (present(asked) if borrowed else list(map(table.find, asked))) or inherited[key]
+    was, found = earlier.columns, {}
+    if table.width > 2:
+        found["neutral"] = (
+            list(map(table.find, columns.neutral)) or present(was.neutral) or present(["neutral"])
+        )
+        found["time"] = list(map(table.find, columns.time)) or present(was.time)
+        if (
+            not (found["time"] or columns.no_time)
+            and len(dates := date_columns(table, [*range(table.width)])) == 1
+        ):
+            # Dates are no names, and they are times only if the history's are dates too.
+            found["time" if earlier.calendar else "unused"] = dates
     free = [at for at in range(table.width) if [at] not in found.values()]
     if len(free) < 2:
         raise InputError(f"{table.name} needs two columns of names; {table.describe()}")
-    if columns.items and (len(free) > 2 or len(present(columns.items)) == 2):
+    if columns.items and (len(free) > 2 or all(map(table.matches, columns.items))):
         free = list(map(table.find, columns.items))
-    elif is_like_history:
-        free = inherited["items"]
+    elif len(inherited := present(was.items)) == 2:
+        free = inherited
     elif table.has_own_header and len(free) > 3:
         raise InputError(f"{table.name}: say which columns to use, with --items COL COL; {table.describe()}")
     return {"items": free[:2], **found}

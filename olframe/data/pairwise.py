@@ -1,67 +1,58 @@
 """Tables of pairs as max-cut and gambling."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from olframe.data import figures
+from olframe.data import figures, order
+from olframe.data.columns import Columns, Reading
+from olframe.data.contests import Contests
 from olframe.data.delimited import TextTable
-from olframe.data.history import History
+from olframe.data.hashing import name_hashes
 from olframe.data.opening import open_table
 from olframe.data.recording import Recording
-from olframe.data.results_table import Columns, history_of, left_out
-from olframe.data.table import ColumnName, Table
+from olframe.data.results_table import each_game_once, left_out, read_results, refuse_far_dates, results_of
 from olframe.errors import InputError
 from olframe.games.game import Game
 
 
-def read_gambling(
-    source: Any,
-    *,
-    items: Sequence[ColumnName] | None = None,
-    outcome: ColumnName | None = None,
-    scores: Sequence[ColumnName] | None = None,
-    winner_first: bool = False,
-    time: ColumnName | None = None,
-    neutral: ColumnName | None = None,
-    seed: int = 0,
-) -> Recording:
-    columns = Columns(
-        items=items, outcome=outcome, scores=scores, winner_first=winner_first, time=time, neutral=neutral
-    )
-    with open_table(source, columns.named) as table:
-        return _recording(table, history_of(table, columns, seed), Game.gambling)
+def read_gambling(source: Any, *, seed: int = 0, **columns: Any) -> Recording:
+    return _recording(*each_game_once(*read_results(source, **columns)), Game.gambling, seed)
 
 
-def read_max_cut(
-    source: Any,
-    *,
-    items: Sequence[ColumnName] | None = None,
-    outcome: ColumnName | None = None,
-    time: ColumnName | None = None,
-    neutral: ColumnName | None = None,
-    directed: bool = True,
-) -> Recording:
-    columns = Columns(items=items, outcome=outcome, time=time, neutral=neutral)
+def read_max_cut(source: Any, *, directed: bool = True, seed: int = 0, **options: Any) -> Recording:
+    columns = Columns.of(options)
+    if columns.scores or columns.winner_first:
+        raise InputError(
+            f"{'scores' if columns.scores else 'winner_first'} does not apply to the game max-cut"
+        )
     with open_table(source, columns.named) as table:
         if isinstance(table, TextTable) and not columns.named and (sizes := _instance_sizes(table)):
             return _instance(table, *sizes)
-        return _recording(table, history_of(table, columns), partial(Game.max_cut, directed=directed))
+        return _recording(*results_of(table, columns, {}), partial(Game.max_cut, directed=directed), seed)
 
 
-def _recording(table: Table, history: History, game: Callable[[int, int], Game]) -> Recording:
-    if not len(history):
-        raise InputError(" ".join([f"{table.name} has no rows to play.", *history.notes]))
-    facts = {"time": history.times, "neutral": history.neutral, "scores": history.scores}
+def _recording(rows: Contests, reading: Reading, game: Callable[[int, int], Game], seed: int) -> Recording:
+    """The rows in the order of play. Their items are numbered as they first occur in it."""
+    if not len(rows):
+        raise InputError(" ".join([f"{reading.source} has no rows to play.", *reading.notes]))
+    refuse_far_dates(rows, reading)
+    in_order, labels = bool(reading.columns.in_order), partial(name_hashes, rows.names)
+    rows = rows.take(order.arranged(order.placed(rows, in_order), labels, seed)[0])
+    if "unordered" in rows:
+        rows = rows.swapped(order.coins(np.arange(len(rows)), seed))
+    seated, items = order.first_appearances(rows.pairs, len(rows.names))
+    facts = {name: rows[name] for name in ("time", "neutral") if name in rows}
     return Recording(
-        game(len(history.names), len(history)),
-        history.items.astype(np.int32),
-        np.stack([history.outcomes, -history.outcomes], axis=1),
-        {name: column for name, column in facts.items() if column is not None},
-        history.names,
-        history.notes,
+        game(len(seated), len(rows)),
+        items,
+        np.stack([rows.outcomes, -rows.outcomes], axis=1),
+        facts | ({"scores": rows.scores} if "score" in rows else {}),
+        [rows.names[at] for at in seated.tolist()],
+        reading.notes,
+        "rounds" if in_order else "moments" if "time" in rows else "set",
     )
 
 

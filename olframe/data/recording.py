@@ -5,14 +5,16 @@ from __future__ import annotations
 import functools
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from olframe.errors import InputError
+from olframe.errors import InputError, one_of
 from olframe.games.game import Game
+
+Order = Literal["moments", "set", "rounds"]
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -21,6 +23,9 @@ class Recording:
 
     ``facts`` may hold ``time``, ``neutral`` and ``scores``, each with a row per round. ``names[i]`` is
     item ``i`` as the source calls it. ``notes`` tell the user how the source was read.
+
+    ``order`` says what the order of the rounds means. In "moments", neighbouring rounds of one time have
+    none, and all are predicted before any is learned. A "set" has none at all. "rounds" are played as listed.
 
     >>> recording = Recording(Game.max_cut(3, rounds=2), [[0, 1], [1, 2]], [[1, -1], [-1, 1]])
     >>> recording
@@ -33,9 +38,11 @@ class Recording:
     facts: Mapping[str, NDArray[Any]] = attrs.field(factory=dict)
     names: Sequence[str] = ()
     notes: tuple[str, ...] = ()
+    order: Order = "moments"
 
     def __attrs_post_init__(self) -> None:
         game = self.game
+        one_of("order", self.order, Order)
         shapes = {"items": (game.r,), "payoffs": game.shape, "time": (), "neutral": (), "scores": (2,)}
         for name, array in self._arrays().items():
             if name not in shapes:
@@ -51,7 +58,7 @@ class Recording:
     def fingerprint(self) -> str:
         """A hash of all that a match depends on. The source's name and spelling are no part of it."""
         game, arrays = self.game, self._arrays()
-        digest = hashlib.sha256(f"{game}|{game.directed}|{float(game.budget)}".encode())
+        digest = hashlib.sha256(f"{game}|{game.directed}|{float(game.budget)}|{self.order}".encode())
         if game.graph is not None:
             graph = game.graph
             arrays.update(starts=graph.indptr, neighbours=graph.indices, weights=graph.data)

@@ -1,134 +1,50 @@
-"""Pairwise results from a file or a frame."""
+"""Results from a file or a frame."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 import polars as pl
 
-from olframe.data import fields
-from olframe.data.history import History
+from olframe.data import fields, order
+from olframe.data.columns import Columns, Reading
+from olframe.data.contests import PLACES, Contests, Mask, time_text
+from olframe.data.hashing import name_hashes
+from olframe.data.locating import Located, as_found, date_columns, inherit, locate
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.outcomes import UNPLAYED, read_outcomes
-from olframe.data.sides import swapped
-from olframe.data.table import Cells, ColumnName, Mask, Table
-from olframe.data.words import counted
+from olframe.data.table import Cells, Table
+from olframe.data.words import counted, listed
 from olframe.errors import InputError
+from olframe.protocols import Floats
 
-_SIDES = ("winner", "loser")
-HEADINGS = {
-    "items": ("the first item's column", "the second item's column"),
-    "time": ("the time's column",),
-    "neutral": ("the column of neutral ground",),
-}
-"""The conventions that keep a history's headings, by which a file of pairs is understood."""
+_LISTED, _ONCE, _TWICE = "each game is listed", "once", "from both sides"
+_TELLING = 8  # rows: fewer may all be mirrored by chance
 
 
-def _two(value: Sequence[ColumnName] | None) -> tuple[ColumnName, ...]:
-    if value is None:
-        return ()
-    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
-        raise InputError(
-            f"items and scores must each be two columns, such as ('home', 'away'); got {value!r}"
-        )
-    return tuple(value)
+def read_results(source: Any, earlier: Reading | None = None, **options: Any) -> tuple[Contests, Reading]:
+    """Read the played rows of a path or a frame, in its order. The options are those of :class:`Columns`.
 
-
-def _one(value: ColumnName | None) -> tuple[ColumnName, ...]:
-    return () if value is None else (value,)
-
-
-@attrs.frozen(kw_only=True)
-class Columns:
-    """The columns that the user named, by meaning. A meaning that was not named has none."""
-
-    items: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
-    scores: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
-    outcome: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
-    time: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
-    neutral: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
-    winner_first: bool = False
-
-    def __attrs_post_init__(self) -> None:
-        if bool(self.outcome) + bool(self.scores) + bool(self.winner_first) > 1:
-            raise InputError("give only one of outcome, scores and winner_first")
-
-    @property
-    def named(self) -> tuple[ColumnName, ...]:
-        return self.items + self.scores + self.outcome + self.time + self.neutral
-
-    def locate(self, table: Table) -> dict[str, list[int]]:
-        """Each meaning's columns in the table, with the defaults where the table is plain enough."""
-        meanings = ("items", "scores", "outcome", "time", "neutral")
-        found = {key: [table.find(column) for column in getattr(self, key)] for key in meanings}
-        if self.winner_first and not self.items and table.width <= 3 and all(map(table.matches, _SIDES)):
-            found["items"] = list(map(table.find, _SIDES))
-        has_items, has_result = bool(found["items"]), bool(self.outcome or self.scores or self.winner_first)
-        taken = [at for columns in found.values() for at in columns]
-        for at in taken:
-            if taken.count(at) > 1:
-                raise InputError(f"{table.name}: {table.title(at)} is given twice")
-        free = [at for at in range(table.width) if at not in taken]
-        asks = [] if has_items else ["--items COL COL"]
-        if not has_result:
-            asks.append("--outcome COL, --scores COL COL or --winner-first")
-        needs = 2 * (not has_items) + (not has_result)
-        is_plain = not table.has_own_header or (table.width <= 3 and len(free) == needs)
-        if asks and not (is_plain and len(free) >= needs):
-            how = " and ".join(asks)
-            if table.separator is None:
-                how = how.replace(" COL COL", "=(COL, COL)").replace(" COL", "=COL").replace("--", "")
-                how = how.replace("winner-first", "winner_first=True")
-            raise InputError(f"{table.name}: say which columns to use, with {how}; {table.describe()}")
-        if not has_items:
-            found["items"], free = free[:2], free[2:]
-        if not has_result:
-            found["outcome"] = free[:1]
-        return found
-
-
-def read_history(
-    source: Any,
-    *,
-    items: Sequence[ColumnName] | None = None,
-    outcome: ColumnName | None = None,
-    scores: Sequence[ColumnName] | None = None,
-    winner_first: bool = False,
-    time: ColumnName | None = None,
-    neutral: ColumnName | None = None,
-    seed: int = 0,
-    conventions: Mapping[str, str] | None = None,
-) -> History:
-    """Read results from a path or a frame. A column is a heading or a position from 1.
-
-    ``seed`` orders the sides of ``winner_first`` rows. ``conventions`` are an earlier history's: they
-    settle dates that this source leaves open, and a source that contradicts them is refused.
+    An ``earlier`` reading supplies the columns that are not named, and settles dates that this source
+    leaves open. A source that contradicts it is refused.
 
     >>> frame = pl.DataFrame({"a": ["Peru", "Chile"], "b": ["Chile", "NA"], "winner": ["chile", "draw"]})
-    >>> history = read_history(frame)
-    >>> history.names, history.items.tolist(), history.outcomes.tolist()
+    >>> rows, _ = read_results(frame)
+    >>> rows.names, rows.pairs.tolist(), rows.outcomes.tolist()
     (['Peru', 'Chile', 'NA'], [[0, 1], [1, 2]], [-1, 0])
     """
-    columns = Columns(
-        items=items, outcome=outcome, scores=scores, winner_first=winner_first, time=time, neutral=neutral
-    )
-    with open_table(source, columns.named) as table:
-        return history_of(table, columns, seed, conventions)
+    columns, earlier = Columns.of(options), earlier or Reading()
+    with open_table(source, columns.named or earlier.columns.named) as table:
+        return results_of(table, inherit(columns, earlier, table), earlier.conventions)
 
 
-def history_of(
-    table: Table, columns: Columns, seed: int = 0, conventions: Mapping[str, str] | None = None
-) -> History:
-    """:func:`read_history` for a table that is already open."""
-    located, settled = columns.locate(table), dict(conventions or {})
-    if table.header and table.has_own_header:
-        for meaning, keys in HEADINGS.items():
-            settled.update(zip(keys, (table.header[at] for at in located[meaning]), strict=False))
-    cells = table.read(located.pop("items"), **located)
+def results_of(table: Table, columns: Columns, conventions: dict[str, str]) -> tuple[Contests, Reading]:
+    """:func:`read_results` for a table that is already open."""
+    located, settled = locate(columns, table), dict(conventions)
+    cells = table.read(located["items"], **{key: located[key] for key in located.keys() - {"items"}})
     sides = cells["names"]
     names, items, nameless = read_names(sides)
     blank = nameless[:, 0] & nameless[:, 1]
@@ -148,32 +64,62 @@ def history_of(
     refuse_nameless(sides, nameless & played[:, None])
     alone = played & (items[:, 0] == items[:, 1])
     kept = played & ~alone
+    rows = np.flatnonzero(kept).astype(np.int32)
+    times = _times(cells.pop("time"), kept, columns, settled) if "time" in cells else None
+    located["time"] = [] if times is None else located["time"]
+    neutral = fields.read_neutral(cells["neutral"], kept)[rows] if "neutral" in cells else None
+    unordered = np.ones(len(rows), bool) if columns.winner_first else None
+    names, numbered = in_order_of_appearance(names, items.take(rows, axis=0))
+    contests = Contests.duels(
+        names.to_list(),
+        numbered,
+        place=PLACES.take(outcomes[rows], axis=0),
+        score=None if points is None else points[cells.pop("scores").codes.take(rows, axis=0)],
+        time=times,
+        neutral=neutral if unordered is None else unordered,
+        unordered=unordered,
+        line=sides.lines[rows],
+    )
     notes = (
         *table.notes,
+        *_date_notes(table, columns, located),
         *left_out(sides, ~played & ~blank, "not yet played, with no result"),
         *left_out(sides, alone, "pairing an item with itself"),
+        *(lookalikes(names) if sides.values.dtype == pl.String else ()),
     )
-
-    rows = np.flatnonzero(kept).astype(np.int32)
-    times = neutral = scores = None
-    if "time" in cells:
-        times = fields.read_times(cells.pop("time"), kept, settled)[rows]
-        if (times[1:] < times[:-1]).any():
-            order = np.argsort(times, kind="stable")
-            rows, times = rows[order], times[order]
-    if "neutral" in cells:
-        neutral = fields.read_neutral(cells["neutral"], kept)[rows]
-    if points is not None:
-        scores = points[cells.pop("scores").codes.take(rows, axis=0)]
-    items, outcomes = items.take(rows, axis=0), outcomes[rows]
-    if columns.winner_first:
-        swap = swapped(names, items, times, seed)
-        items[swap], outcomes[swap], neutral = items[swap, ::-1], -1, np.ones(len(rows), bool)
-    names, numbered = in_order_of_appearance(names, items)
-    if sides.values.dtype == pl.String:
-        notes += lookalikes(names)
     numeric = all(map(table.holds_numbers, sides.columns)) and names.str.contains(r"^-?\d+$").all()
-    return History(names.to_list(), numbered, outcomes, scores, times, neutral, notes, settled, numeric)
+    used = as_found(columns, located, table)
+    return contests, Reading(used, table.width, settled, notes, table.name, table.unit, numeric)
+
+
+def _times(cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, str]) -> Floats | None:
+    """Dates that nobody named give way to a stated order, if they are unreadable or contradict it."""
+    if columns.time:
+        return fields.read_times(cells, kept, conventions)[kept]
+    settled = dict(conventions)
+    try:
+        times = fields.read_times(cells, kept, settled)[kept]
+    except InputError as error:
+        if columns.in_order:
+            return None
+        raise InputError(f"{error}. To do without this column, give --in-order or --no-time") from None
+    if columns.in_order and (times[1:] < times[:-1]).any():
+        return None
+    conventions.update(settled)
+    return times
+
+
+def _date_notes(table: Table, columns: Columns, located: Located) -> tuple[str, ...]:
+    if columns.time or columns.no_time:
+        return ()
+    if located["time"]:
+        return (f"The dates in {table.title(located['time'][0])} are taken for the rows' times.",)
+    used = {at for group in located.values() for at in group}
+    dates = [] if columns.in_order else date_columns(table, sorted(set(range(table.width)) - used))
+    if len(dates) > 1:
+        which = listed([table.header[at] if table.header else at + 1 for at in dates])
+        return (f"Several columns hold dates ({which}), and none is used; name one with --time.",)
+    return ()
 
 
 def left_out(cells: Cells, rows: Mask, why: str) -> tuple[str, ...]:
@@ -181,3 +127,48 @@ def left_out(cells: Cells, rows: Mask, why: str) -> tuple[str, ...]:
         return ()
     count, first = int(rows.sum()), f"{cells.table.unit} {cells.lines[rows.argmax()]}"
     return (f"Left out {counted(count, 'row')} {why} ({first if count == 1 else f'the first is {first}'}).",)
+
+
+def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]:
+    """Merge the two rows of each game, in a dated table of matches that lists games from both sides.
+
+    A table too short to tell, or cut between a game's two rows, is taken to be like the one before it.
+    """
+    if "time" not in rows or reading.columns.in_order or not len(rows):
+        return rows, reading
+    was, is_short = reading.conventions.get(_LISTED), len(rows) < _TELLING
+    is_balanced = abs(rows.outcomes.sum(dtype=np.int64)) <= len(rows) / 10
+    sample = np.flatnonzero(rows["time"] <= np.partition(rows["time"], at := min(len(rows) - 1, 999))[at])
+    is_likely = was == _TWICE or (is_balanced and order.mirrored(rows.take(sample)).mean() > 0.5)
+    paired = order.mirrored(rows) if is_likely else np.zeros(len(rows), bool)
+    merges = was == _TWICE if is_short and was else paired.all() or (was == _TWICE and paired.mean() > 0.5)
+    notes: tuple[str, ...] = ()
+    if merges:
+        count, rows = len(rows), order.one_of_each(rows, name_hashes(rows.names))
+        notes = (
+            f"Each game is listed from both sides, and counts once: {count:,} rows are "
+            f"{counted(len(rows), 'game')}.",
+        )
+    elif paired.mean() >= 0.9 and not is_short:
+        lone = f"{reading.unit} {rows['line'][paired.argmin()]}"
+        notes = (f"Most games seem to be listed from both sides, but {lone} is not, so every row counts.",)
+    listing = {} if is_short else {_LISTED: _TWICE if merges else _ONCE}
+    return rows, attrs.evolve(reading, notes=reading.notes + notes, conventions=reading.conventions | listing)
+
+
+def refuse_far_dates(rows: Contests, reading: Reading, others: Floats | None = None) -> None:
+    """Refuse a lone date far from the rest of these rows and of the ``others``, as a mistyped year is."""
+    if reading.columns.far_dates or "time" not in rows:
+        return
+    times = rows["time"]
+    usual = order.span(times if others is None else np.concatenate([others, times]))
+    if (far := (times < usual.first) | (times > usual.last)).any():
+        at = int(far.argmax())
+        own, first, last = (
+            time_text(time, reading.calendar) for time in (times[at], usual.first, usual.last)
+        )
+        raise InputError(
+            f"{reading.source}, {reading.unit} {rows['line'][at]}: the time {own} is far from the others, "
+            f"which run from {first} to {last}; correct it, or accept it with --far-dates "
+            "(far_dates=True)"
+        )

@@ -18,7 +18,10 @@ READERS = {
 }
 """Each takes the source and its own keywords, and is imported when it is first needed."""
 
-_UNSET = {"winner_first": False, "directed": True}
+TABLES = ("gambling", "max-cut")
+"""The games whose files are tables of results."""
+
+_UNSET = {"winner_first": False, "no_time": False, "in_order": False, "far_dates": False, "directed": True}
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -31,20 +34,23 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 def read_recording(source: Any, game: str, *, seed: int = 0, **options: Any) -> "Recording":
     """Read a path, a data frame or a NetworkX graph as the rounds of a game.
 
-    ``gambling`` takes ``items``, one of ``outcome``, ``scores`` and ``winner_first``, ``time`` and
-    ``neutral``; ``seed`` orders the sides of ``winner_first`` rows. ``max-cut`` takes ``items``,
-    ``outcome``, ``time``, ``neutral`` and ``directed``. ``node-labels`` takes ``labels``, ``positive``,
-    ``budget``, ``items`` and ``weight``. ``sat`` takes none.
+    ``gambling`` takes ``items``, one of ``outcome``, ``scores`` and ``winner_first``, ``time``, ``neutral``,
+    ``no_time``, ``in_order`` and ``far_dates``. ``max-cut`` takes ``directed`` too, but no ``scores`` or
+    ``winner_first``. In both, ``seed`` orders the rows of a moment, and the sides of ``winner_first`` rows.
+    ``node-labels`` takes ``labels``, ``positive``, ``budget``, ``items`` and ``weight``. ``sat`` takes none.
 
     >>> import polars
     >>> frame = polars.DataFrame({"a": ["x", "y"], "b": ["y", "z"], "sign": [1, -1]})
-    >>> read_recording(frame, "max-cut").payoffs.tolist()
+    >>> read_recording(frame, "max-cut", in_order=True).payoffs.tolist()
     [[1, -1], [-1, 1]]
     """
     if game not in READERS:
         raise unknown("game", str(game), READERS)
+    from olframe.data.columns import OPTIONS
+
     reader = pkgutil.resolve_name(READERS[game])
-    accepted = list(inspect.signature(reader).parameters)[1:]
+    keywords = list(inspect.signature(reader).parameters.values())[1:]
+    accepted = [name for key in keywords for name in (OPTIONS if key.kind is key.VAR_KEYWORD else [key.name])]
     options = given(options)
     for key in options:
         if key not in accepted:

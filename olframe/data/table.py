@@ -11,13 +11,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from olframe.data.columns import ColumnName
+from olframe.data.contests import Mask
 from olframe.data.words import heading_key, listed, quoted
 from olframe.errors import InputError, closest
 
-ColumnName: TypeAlias = str | int
-"""A heading, or a position from 1."""
-
-Mask: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.int32]
 Block: TypeAlias = tuple[Codes, dict[int, pl.Series]]
 """Some rows: their line numbers, and their cells by column."""
@@ -68,6 +66,10 @@ class Table(abc.ABC):
     @abc.abstractmethod
     def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
         """The rows in order, in at least one block. A file can be read only once."""
+
+    @abc.abstractmethod
+    def head(self, column: int) -> list[str]:
+        """The first cells of a column, as text."""
 
     def holds_numbers(self, column: int) -> bool:
         """Whether the source has a column as numbers, and not as their text."""

@@ -43,7 +43,7 @@ UNREADABLE = "is not a date or a number; write dates as YYYY-MM-DD, with the cen
 
 
 def to_days(value: object) -> float:
-    """A date, a datetime, a date's text or a number, on the scale of :attr:`History.times`.
+    """A date, a datetime, a date's text or a number, on the scale of the readers' times.
 
     >>> to_days("2 Jan 1970 12:00"), to_days(dt.date(1970, 1, 3)), to_days(864_000_000), to_days(7)
     (1.5, 2.0, 10000.0, 7.0)

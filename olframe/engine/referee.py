@@ -11,7 +11,7 @@ from olframe.engine.moves import Foul, Moves
 from olframe.errors import IllegalMove
 from olframe.games.game import Game
 from olframe.kernels import compilations
-from olframe.protocols import Learner, Nature, optional_method
+from olframe.protocols import Facts, Floats, Items, Learner, Nature, optional_method, teach
 
 _NUMBERS_PER_BATCH = 8192
 
@@ -21,6 +21,9 @@ class Referee:
 
     A player is handed only tuples and fresh arrays, so nothing that it writes reaches the score or the
     other player. ``seconds`` is the learner's own time, without Numba's compilation.
+
+    While a Nature's facts say that a moment ``continues``, the learner is told no payoff. It learns the
+    moment's rounds when the last is scored. ``was_delayed`` says that this has happened.
     """
 
     def __init__(self, game: Game, learner: Learner, nature: Nature, names: tuple[str, str]) -> None:
@@ -30,6 +33,8 @@ class Referee:
         self.ledger = Ledger(game)
         self.round = 0
         self.seconds = 0.0
+        self.was_delayed = False
+        self._waiting: list[tuple[Items, Floats, Facts, Facts]] = []
 
     def play_until(self, last: int, progress: Callable[[int], None] | None = None) -> None:
         """Play up to round ``last``, telling ``progress`` now and then how many rounds are done."""
@@ -45,20 +50,20 @@ class Referee:
         learner, nature, moves, ledger = self.learner, self.nature, self._moves, self.ledger
         forecast = optional_method(learner, "forecast")
         observe = optional_method(learner, "observe")
-        facts_before = optional_method(nature, "facts_before") if observe else None
+        facts_before = optional_method(nature, "facts_before")
         facts_after = optional_method(nature, "facts_after") if observe else None
         shape, flat = self.game.shape, len(self.game.shape) == 1
-        seconds, now, mover = 0.0, self.round, self._nature_name
+        seconds, now, mover, waiting = 0.0, self.round, self._nature_name, self._waiting
         try:
             for now in range(self.round + 1, self.round + rounds + 1):  # noqa: B007  (errors name it)
                 mover = self._nature_name
                 items = moves.items(nature.present())
-                facts = facts_before() if facts_before else None
+                before = facts_before() if facts_before else None
 
                 mover = self._learner_name
                 asked = perf_counter()
-                if facts and observe:
-                    observe(dict(facts))
+                if before and observe:
+                    observe(dict(before))
                 if forecast:
                     ledger.forecasts += moves.distribution(forecast(items))
                 move = learner.predict(items)
@@ -71,11 +76,14 @@ class Referee:
                 facts = facts_after() if facts_after else None
 
                 mover = self._learner_name
-                shown = np.array(payoff)
+                shown = np.array(payoff) if flat else np.array(payoff).reshape(shape)
                 told = perf_counter()
-                if facts and observe:
-                    observe(dict(facts))
-                learner.update(items, shown if flat else shown.reshape(shape))
+                if waiting or (before and before.get("continues")):
+                    self._delay(items, shown, before or {}, facts or {})
+                else:
+                    if facts and observe:
+                        observe(dict(facts))
+                    learner.update(items, shown)
                 seconds += perf_counter() - told + answered - asked
                 if compiled:
                     seconds -= sum(took for at, took in compiled if asked <= at <= answered or at >= told)
@@ -93,3 +101,12 @@ class Referee:
             raise
         self.round = now
         self.seconds += seconds
+
+    def _delay(self, items: Items, payoff: Floats, before: Facts, after: Facts) -> None:
+        """Keep a round until its moment ends. Then each is asked again, unscored, and learned."""
+        self.was_delayed = True
+        self._waiting.append((items, payoff, dict(before), dict(after)))
+        if not before.get("continues"):
+            for lesson in self._waiting:
+                teach(self.learner, *lesson)
+            self._waiting.clear()

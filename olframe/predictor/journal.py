@@ -1,75 +1,138 @@
-"""A record of the rows that a predictor has learned."""
+"""The rows that a model has learned, in the order given. They are all that it depends on."""
 
-from itertools import chain
+from __future__ import annotations
+
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from olframe.data.hashing import mix
-from olframe.protocols import Floats, Ints
+from olframe.data import order
+from olframe.data.contests import FIELDS, Contests
+from olframe.protocols import Ints
 
-Keys = NDArray[np.uint64]
-
-DATED, SCORED = np.uint64(1), np.uint64(2)
-_BUFFERED = 4096
-_STRIDE = np.uint64(0x9E3779B97F4A7C15)
-
-
-def row_keys(items: Ints, outcomes: NDArray[Any], scores: Floats | None, times: Floats | None) -> Keys:
-    """Two keys for each row. Saved models hold them, so the hash is part of their format.
-
-    The first is a 62-bit hash of the row, and two bits that say whether it has a time and scores. The second
-    is a hash of the meeting alone: who met, in either order, and when.
-    """
-    absent = np.full(len(items), np.nan)
-    first, second = (absent, absent) if scores is None else scores.T
-    # Times count in whole milliseconds, so that two spellings of one moment agree.
-    times = absent if times is None else np.rint(times * 86_400_000)
-    form = DATED * ~np.isnan(times) | SCORED * ~np.isnan(first)
-    whole = _hash(*items.T, outcomes, first, second, times) << np.uint64(2) | form
-    return np.column_stack([whole, _hash(np.minimum(*items.T), np.maximum(*items.T), times)])
-
-
-def _hash(*columns: NDArray[Any]) -> Keys:
-    keys = np.zeros(len(columns[0]), dtype=np.uint64)
-    for column in columns:
-        keys = mix(keys + np.where(np.isnan(column), np.inf, column + 0.0).view(np.uint64) + _STRIDE)
-    return keys
+_PLACES = {0: (1, 1), 1: (1, 2), -1: (2, 1)}
 
 
 class Journal:
-    """The keys of the rows learned, in order, and how many rows each item was in."""
+    """Duels, in columns with room to spare. Rows are only ever added: a correction makes a new journal."""
 
-    def __init__(self, keys: Keys | None = None, counts: Ints | None = None) -> None:
-        self._parts = [np.zeros((0, 2), dtype=np.uint64) if keys is None else keys.reshape(len(keys), 2)]
-        self._counts = np.zeros(0, dtype=np.int64) if counts is None else counts
-        self._buffer: list[tuple[float, ...]] = []
+    def __init__(self, rows: Contests | None = None) -> None:
+        self.count = self.turns = self._room = 0
+        self._columns: dict[str, NDArray[Any]] = {}
+        self._span: order.Span | None = order.Span()
+        self._counts, self._counted = np.zeros(0, np.int64), 0
+        self.is_neutral = True
+        """Whether every row is on neutral ground."""
+        for name in ("item", "place"):
+            self._column(name)
+        if rows is not None:
+            self.extend(rows)
 
-    def add(self, row: tuple[float, ...]) -> None:
-        """One row: both items, the outcome, both scores and the time, with NaN for what is absent."""
-        self._buffer.append(row)
-        if len(self._buffer) > _BUFFERED:
-            self._flush()
+    def rows(self, names: Any = (), start: int = 0) -> Contests:
+        """A view of the rows from ``start`` on."""
+        columns = {name: column[start : self.count].reshape(-1) for name, column in self._columns.items()}
+        return Contests(names, self.count - start, columns)
 
-    def extend(self, items: Ints, keys: Keys) -> None:
-        self._flush()
-        self._parts.append(keys)
-        if len(items) and items.max() >= len(self._counts):
-            self._counts = np.pad(self._counts, (0, int(items.max()) + 1))
-        np.add.at(self._counts, items.ravel(), 1)
+    def _blank(self, name: str, count: int) -> NDArray[Any]:
+        level, dtype, _ = FIELDS[name]
+        return np.empty(count if level == "result" else (count, 2), dtype)
 
-    def _flush(self) -> None:
-        if self._buffer:
-            rows, self._buffer = np.fromiter(chain.from_iterable(self._buffer), np.float64).reshape(-1, 6), []
-            items = rows[:, :2].astype(np.int64)
-            self.extend(items, row_keys(items, rows[:, 2], rows[:, 3:5], rows[:, 5]))
+    def _column(self, name: str) -> NDArray[Any]:
+        if name not in self._columns:
+            column = self._blank(name, self._room)
+            column[:] = FIELDS[name].default
+            self._columns[name] = column
+        return self._columns[name]
 
-    def keys(self) -> Keys:
-        self._flush()
-        self._parts = [np.concatenate(self._parts)] if len(self._parts) > 1 else self._parts
-        return self._parts[0]
+    def _make_room(self, count: int) -> None:
+        room = max(count, self._room + self._room // 4 + 64)
+        larger = {name: self._blank(name, room) for name in self._columns}
+        for name, column in larger.items():
+            column[: self.count], column[self.count :] = (
+                self._columns[name][: self.count],
+                FIELDS[name].default,
+            )
+        self._columns, self._room = larger, room
 
-    def counts(self, n: int) -> Ints:
-        self._flush()
-        return self._counts[:n]
+    def add(self, i: int, j: int, outcome: int, scores: Any, neutral: bool, time: float) -> None:
+        """One row. With no time it comes after all that is known."""
+        at = self.count
+        if at == self._room:
+            self._make_room(at + 1)
+        columns = self._columns
+        items, places = columns["item"], columns["place"]
+        items[at, 0], items[at, 1] = i, j
+        places[at, 0], places[at, 1] = _PLACES[outcome]
+        if scores:
+            self._column("score")[at] = scores
+        if neutral:
+            self._column("neutral")[at] = True
+        else:
+            self.is_neutral = False
+        if time == time:
+            self._column("time")[at] = time
+            self._span = _extended(self._span, time)
+        else:
+            self.turns += 1
+            self._column("turn")[at] = self.turns
+            if "time" in columns:
+                self._column("after")[at] = self.span.last
+        self.count = at + 1
+
+    def extend(self, rows: Contests) -> None:
+        """Rows whose moments are settled."""
+        start, stop = self.count, self.count + len(rows)
+        if stop > self._room:
+            self._make_room(stop)
+        for name in rows.columns.keys() - {"line"}:
+            self._column(name)[start:stop].reshape(-1)[:] = rows[name]
+        if "turn" in rows:
+            self.turns = max(self.turns, int(np.abs(rows["turn"]).max(initial=0)))
+        if "time" in rows:
+            self._span = None
+        self.count, self.is_neutral = stop, self.is_neutral and bool(rows["neutral"].all())
+
+    def cut(self, count: int) -> None:
+        """Take back the rows of a call that failed."""
+        self.count, self._span = count, None
+        self._counts, self._counted = np.zeros(0, np.int64), 0
+        for name, column in self._columns.items():
+            column[count:] = FIELDS[name].default
+        self.is_neutral = bool(self.rows()["neutral"].all())
+
+    def placed(self, rows: Contests, in_order: bool) -> Contests:
+        """A table with its moments. One with no times joins the set that came just before it, if one did."""
+        last = self.rows(start=max(0, self.count - 1))
+        if not in_order and len(last) and last["turn"][0] < 0:
+            return order.placed(rows, False, -int(last["turn"][0]), float(last["after"][0]))
+        return order.placed(rows, in_order, self.turns + 1, self.span.last)
+
+    @property
+    def span(self) -> order.Span:
+        if self._span is None:
+            self._span = (
+                order.span(self._columns["time"][: self.count]) if "time" in self._columns else order.Span()
+            )
+        return self._span
+
+    def appearances(self, names: int) -> Ints:
+        """How many rows each item is in."""
+        counts, counted, self._counted = self._counts, self._counted, 0
+        if not counted:
+            counts = np.zeros(names, np.int64)
+        elif len(counts) < names:
+            counts = np.pad(counts, (0, names))
+        np.add.at(counts, self._columns["item"][counted : self.count].ravel(), 1)
+        self._counts, self._counted = counts, self.count
+        return counts[:names]
+
+
+def _extended(span: order.Span | None, time: float) -> order.Span | None:
+    """The span with one more time, or None where that takes a look at them all."""
+    if span is None or not span.is_calm:
+        return None
+    if span.last == -math.inf:
+        return order.Span(time, time)
+    return order.Span(span.first, time) if span.last <= time <= span.last + order.NEAR else None

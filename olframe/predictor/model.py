@@ -2,34 +2,39 @@
 
 from __future__ import annotations
 
+import copy
 import math
-import os
-from collections.abc import Sequence
-from datetime import date
-from typing import Any, NamedTuple
+import threading
+import warnings
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import attrs
 import numpy as np
 
 from olframe import defaults
-from olframe.errors import IllegalMove, InputError, OlframeError, Unsupported, unknown
+from olframe.data.words import quoted
+from olframe.errors import InputError, OlframeError, one_of, unknown, whole
 from olframe.games.game import Game
 from olframe.players.build import SpecLike, resolve
 from olframe.players.spec import Spec
-from olframe.predictor.bulk import Learned, teach_history
-from olframe.predictor.growing import GrowingLearner, capacity_for
+from olframe.predictor import saving, version1
+from olframe.predictor.archive import FilePath, damaged, read_model
+from olframe.predictor.history import History, Learned
 from olframe.predictor.journal import Journal
-from olframe.predictor.results import PAYOFFS, days_of, result_of
+from olframe.predictor.raters import Maker, PluginRater, Rater
+from olframe.predictor.results import context_of, days_of, is_date, result_of
 from olframe.predictor.resuming import Overlap
 from olframe.predictor.roster import Name, Roster
-from olframe.predictor.saving import damaged, read_model, write_model
-from olframe.protocols import Facts, Floats, Items, optional_method
+from olframe.protocols import Floats
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from olframe.data.columns import Reading
+    from olframe.predictor.backtest import Backtest
 
 GAMES = ("gambling", "max-cut")
-_PAYOFF_ROWS = tuple(PAYOFFS)
-_ROUNDING = 1e-9
-_NO_FACTS: Facts = {}
-_NO_SCORES = (math.nan, math.nan)
+_PLAIN = False, math.nan
 
 
 class Rating(NamedTuple):
@@ -44,8 +49,8 @@ class Predictor:
     """Predicts who wins ("gambling"), or who is on the same side ("max-cut"), for named items.
 
     Names may appear at any time; one not yet seen is an average newcomer. Being named first, as a home side
-    is, has an advantage that is learned; ``neutral=True`` switches it off. ``time`` is a date or a number.
-    Asking never changes the model.
+    is, has an advantage that is learned; ``neutral=True`` switches it off. ``time`` is a date or a number,
+    and results of one time have no order. Asking never changes a forecast. Threads may share a model.
 
     >>> model = Predictor("gambling")
     >>> for _ in range(5):
@@ -62,57 +67,56 @@ class Predictor:
         directed: bool = True,
         seed: int = 0,
     ) -> None:
-        self._start(game, learner, directed, seed, Roster())
+        self._hold(History(_maker(game, learner, directed, seed), Roster(), Journal()))
+        self._history.timeline.rater()
 
-    def _start(self, game: str, learner: SpecLike, directed: bool, seed: int, roster: Roster) -> None:
-        if game not in GAMES:
-            raise unknown("game", str(game), GAMES)
-        if game == "gambling" and not directed:
-            raise InputError("only max-cut can be undirected; in gambling, mark results as neutral")
-        n = capacity_for(len(roster.names))
-        rules = Game.gambling(n) if game == "gambling" else Game.max_cut(n, directed=bool(directed))
-        self.game, self.directed = game, bool(directed)
-        self.conventions: dict[str, str] = {}
-        """What earlier files settled, such as whether the day or the month comes first."""
-        self._core = GrowingLearner(resolve("learner", learner), rules, seed)
-        self._roster, self._journal = roster, Journal()
-        self._has_facts = False  # whether the learner holds facts from a question
+    def _hold(self, history: History) -> None:
+        self._history, self._lock = history, threading.RLock()
+        self.game, self.directed = history.maker.game.kind, history.maker.game.directed
+        self._decided: tuple[Name, Name, bool, float, int | None] | None = (
+            None  # the last decision's question
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _lock=threading.RLock())
 
     @property
     def learner(self) -> Spec:
-        return self._core.blueprint.spec
+        return self._history.maker.blueprint.spec
+
+    @property
+    def reading(self) -> Reading:
+        """How the last table was read, and so how the next will be."""
+        return self._history.reading
 
     @property
     def names(self) -> list[Name]:
         """The items learned about, as they first came."""
-        return list(self._roster.names)
+        return list(self.appearances())
 
     @property
     def rows(self) -> int:
         """The number of results learned."""
-        return len(self._journal.keys())
+        with self._lock:
+            history = self._history
+            return history.journal.count + (len(history.hashed.keys) if history.hashed else 0)
 
     def appearances(self) -> dict[Name, int]:
         """How many results each item was in."""
-        names = self._roster.names
-        return dict(zip(names, self._journal.counts(len(names)).tolist(), strict=True))
+        with self._lock:
+            counts = zip(self._history.roster.names, self._history.appearances().tolist(), strict=True)
+            return {name: count for name, count in counts if count}
 
     def __contains__(self, name: object) -> bool:
-        return self._roster.find(name) is not None
+        with self._lock:
+            number = self._history.roster.find(name)
+            return number is not None and bool(self._history.appearances()[number])
 
     def __repr__(self) -> str:
         return f"<Predictor {self.game}, {self.learner}: {self.rows:,} results, {len(self.names):,} names>"
-
-    def _facts(self, neutral: bool, time: Any, asking: bool) -> Facts:
-        """What the learner must be told, which includes withdrawing the facts of an earlier question."""
-        given = bool(neutral) or time is not None
-        if not (given or self._has_facts):
-            return _NO_FACTS
-        if neutral not in (True, False):
-            raise InputError(f"neutral is True or False; got {neutral!r}")
-        facts = {"neutral": bool(neutral), "time": days_of(time)}
-        self._has_facts = given and asking
-        return facts
 
     def learn(
         self,
@@ -124,164 +128,218 @@ class Predictor:
         neutral: bool = False,
         time: Any = None,
     ) -> None:
-        """Learn one result: +1 (first wins, or same side), -1 (the opposite), 0 (a draw), or the scores."""
+        """Learn one result: +1 (first wins, or same side), -1 (the opposite), 0 (a draw), or the scores.
+
+        It joins the other results of its ``time``. With none, it comes after all that is known.
+        """
         if scores is not None or type(outcome) is not int or not -1 <= outcome <= 1:
             outcome, scores = result_of(outcome, scores)
-        items = self._items(first, second)
-        plain = neutral is False and time is None and not self._has_facts
-        before = _NO_FACTS if plain else self._facts(neutral, time, asking=False)
-        i, j = items
-        known = len(self._roster.names)
-        if i >= known or j >= known:
-            self._core.make_room(max(items) + 1)
+        neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
+        with self._lock:
+            history = self._history
+            roster, journal = history.roster, history.journal
+            i, j = roster.pair(first, second)
+            known, count = len(roster.names), journal.count
             if i >= known:
-                self._roster.enrol(first)
+                roster.enrol(first)
             if j >= known:
-                self._roster.enrol(second)
-        self._core.teach(
-            items, _PAYOFF_ROWS[outcome].copy(), before, {"scores": scores} if scores else _NO_FACTS
-        )
-        one, other = scores or _NO_SCORES
-        self._journal.add((i, j, outcome, one, other, before["time"] if before else math.nan))
+                roster.enrol(second)
+            try:
+                journal.add(i, j, outcome, scores, neutral, days)
+                history.timeline.follow(i, j, neutral, days, outcome, scores)
+            except BaseException:
+                history.take_back(count)
+                raise
+            if time is not None and not history.calendar:
+                history.calendar = is_date(time)
+            if self._decided:
+                self._answer_for_decision(i, j, outcome, scores)
 
-    def learn_many(
-        self,
-        source: Any,
-        *,
-        items: Sequence[str | int] | None = None,
-        outcome: str | int | None = None,
-        scores: Sequence[str | int] | None = None,
-        winner_first: bool = False,
-        time: Any = None,
-        neutral: str | int | bool | None = None,
-        overlap: Overlap | None = "learn",
-    ) -> Learned:
-        """Learn a pandas or Polars frame, or a file, in time order. A column is a name or a position from 1.
+    def _answer_for_decision(self, i: int, j: int, outcome: int, scores: Any) -> None:
+        """If the last decision was about this result, the guard learns the round as it was decided."""
+        history, decided, self._decided = self._history, self._decided, None
+        if decided and history.guard.seen == history.journal.count - 1:
+            first, second, neutral, time, lean = decided
+            asked = history.roster.pair(first, second)
+            if asked == (j, i):
+                outcome, scores = -outcome if self.game == "gambling" else outcome, scores and scores[::-1]
+            if asked in ((i, j), (j, i)):
+                history.guard.learn(*asked, neutral, time, outcome, scores, lean)
 
-        ``neutral=True``, or a date as ``time``, marks every row. ``overlap="skip"`` leaves out rows equal to
-        ones already learned; ``None`` does too, but raises where they could be rematches or corrections.
+    def learn_many(self, source: Any, *, overlap: Overlap | None = "warn", **columns: Any) -> Learned:
+        """Learn a pandas or Polars frame, or a file. A table with no times is a set, unless ``in_order``.
+
+        ``items``, ``outcome`` or ``scores``, ``time`` and ``neutral`` are columns, by name or by position
+        from 1; those not given are the last table's. ``neutral=True``, or a date as ``time``, marks every
+        row. ``winner_first``, ``in_order``, ``no_time`` and ``far_dates`` are true or false.
+
+        Rows equal to learned ones are learned again, with a warning unless ``overlap="learn"``. "skip" leaves
+        them out, and "replace" also lets rows correct learned ones. None skips, and raises where in doubt.
         """
-        from olframe.data.results_table import read_history
-
-        if overlap not in ("skip", "learn", None):
-            raise unknown("overlap", str(overlap), ("skip", "learn", "None"))
-        if winner_first and self.game == "max-cut":
+        if overlap is not None:
+            one_of("overlap", overlap, Overlap)
+        if columns.get("winner_first") and self.game == "max-cut":
             raise InputError("max-cut has no winners, so winner_first (--winner-first) does not apply")
-        one_ground, one_time = isinstance(neutral, bool | np.bool_), isinstance(time, date | np.datetime64)
-        history = read_history(
-            source,
-            items=items,
-            outcome=outcome,
-            scores=scores,
-            winner_first=winner_first,
-            time=None if one_time else time,
-            neutral=None if one_ground else neutral,
-            conventions=self.conventions,
-        )
-        if one_ground and neutral:
-            history = attrs.evolve(history, neutral=np.ones(len(history), dtype=bool))
-        if one_time:
-            history = attrs.evolve(history, times=np.full(len(history), days_of(time)))
-        self._ask_at(False, None)
-        learned = teach_history(
-            history, self._core, self._roster, self._journal, winner_first=winner_first, overlap=overlap
-        )
-        self.conventions = history.conventions
-        return learned
+        shared: dict[str, Any] = {}
+        if isinstance(columns.get("neutral"), bool | np.bool_) and columns.pop("neutral"):
+            shared["neutral"] = True
+        if isinstance(columns.get("time"), date | np.datetime64):
+            shared["time"], columns["no_time"] = days_of(columns.pop("time")), True
+        with self._lock:
+            self._decided = None
+            return self._history.learn_table(source, columns, shared, overlap)
 
-    def _items(self, first: Name, second: Name) -> Items:
-        """The two items' numbers. Unknown names get the numbers that they would get if learned."""
-        roster = self._roster
-        try:
-            items = roster.numbers[first], roster.numbers[second]
-        except (KeyError, TypeError):
-            items = roster.foresee(first, second)
-        if items[0] == items[1]:
-            raise InputError(f"a pair needs two different items; got {first!r} twice")
-        return items
+    def history(self) -> pl.DataFrame:
+        """The results learned, in the order given."""
+        from olframe.predictor.frames import history_frame
 
-    def _ask_at(self, neutral: bool, time: Any) -> Any:
-        """The learner, told the circumstances of a question."""
-        facts = self._facts(neutral, time, asking=True)
-        if facts and self._core.observe:
-            self._core.observe(facts)
-        return self._core.learner
+        with self._lock:
+            history = self._history
+            if history.hashed and not history.journal.count:
+                raise InputError(f"there is no row to list: {version1.ASK}")
+            if history.hashed:
+                warnings.warn(
+                    f"{len(history.hashed.keys):,} results are not listed: {version1.ASK}", stacklevel=2
+                )
+            return history_frame(history.rows(), history.calendar)
+
+    def forget(self, first: Name, second: Name, *, time: Any = None) -> int:
+        """Forget the results between two items at a time, or on a day, or else all. Returns how many.
+
+        Either may have been named first, except in directed max-cut.
+        """
+        days = days_of(time)
+        with self._lock:
+            history, self._decided = self._history, None
+            i, j = history.number(first), history.number(second)
+            rows = history.rows()
+            found = (rows.pairs == (i, j)).all(axis=1)
+            if self.game == "gambling" or not self.directed:
+                found |= (rows.pairs == (j, i)).all(axis=1)
+            if time is not None:
+                is_day = is_date(time) and days % 1 == 0 and not isinstance(time, datetime)
+                found &= (np.floor(rows["time"]) if is_day else rows["time"]) == days
+            if not found.any():
+                when, hint = (
+                    "" if time is None else f" at {time}",
+                    f"; {version1.ASK}" if history.hashed else "",
+                )
+                raise InputError(
+                    f"the model holds no result of {quoted(first)} and {quoted(second)}{when}{hint}"
+                )
+            history.forget(np.flatnonzero(found))
+            return int(found.sum())
+
+    def rename(self, old: Name, new: Name) -> None:
+        """Give an item another name, or merge it with the item of that name. Later tables may use either."""
+        with self._lock:
+            self._decided = None
+            self._history.rename(old, new)
+
+    def _question(
+        self, first: Name, second: Name, neutral: bool, time: Any
+    ) -> tuple[Rater, int, int, bool, float]:
+        neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
+        history = self._history
+        i, j = history.roster.pair(first, second)
+        rater = history.timeline.rater()
+        a, b = history.timeline.seats(i, j)
+        return (
+            rater,
+            a,
+            b,
+            neutral or (history.reading.columns.winner_first and history.journal.is_neutral),
+            days,
+        )
 
     def probability(self, first: Name, second: Name, *, neutral: bool = False, time: Any = None) -> float:
         """The calibrated probability of +1, given no draw. A learner with no forecast gives its decision."""
-        if neutral is not False or time is not None or self._has_facts:
-            self._ask_at(neutral, time)
-        chance = float(self._core.forecast(self._items(first, second))[0])
-        if not -_ROUNDING <= chance <= 1 + _ROUNDING:
-            raise IllegalMove(f"the learner {self.learner} gave {chance} as a probability")
-        return chance
+        with self._lock:
+            rater, a, b, neutral, days = self._question(first, second, neutral, time)
+            return rater.chance(a, b, neutral, days)
 
     def probabilities(
         self, first: Name, second: Name, *, neutral: bool = False, time: Any = None
     ) -> tuple[float, float, float]:
         """The probabilities of +1, a draw and -1."""
-        win = self.probability(first, second, neutral=neutral, time=time)
-        draw_probability = optional_method(self._core.learner, "draw_probability")
-        draw = float(draw_probability(self._items(first, second))) if draw_probability else 0.0
+        with self._lock:
+            rater, a, b, neutral, days = self._question(first, second, neutral, time)
+            win, draw = rater.chance(a, b, neutral, days), rater.draw_chance(a, b, neutral, days)
         return win * (1 - draw), draw, (1 - win) * (1 - draw)
 
     def decision(self, first: Name, second: Name, *, neutral: bool = False, time: Any = None) -> Floats:
         """The distribution over (+1, -1) to act on. The regret guarantee is about this one."""
-        return np.array(self._ask_at(neutral, time).predict(self._items(first, second)), dtype=np.float64)
+        with self._lock:
+            rater, a, b, neutral, days = self._question(first, second, neutral, time)
+            guard = self._history.guarded()
+            if guard is None:
+                assert isinstance(rater, PluginRater)
+                return rater.decision(a, b, neutral, days)
+            lean = None
+            if guard.takes_leans:
+                chance = rater.chance(a, b, neutral, days)
+                lean = (chance > 0.5) - (chance < 0.5)
+            self._decided = first, second, neutral, days, lean
+            return guard.decision(*self._history.roster.pair(first, second), neutral, days, lean)
 
     def bound(self) -> float | None:
         """The most regret that ``decision`` can have had on the results so far, or None if there is no bound.
 
-        Regret is against the best fixed ranking or cut, and counts 2 for each extra wrong guess.
+        It covers a decision asked just before each result is learned. Regret is against the best fixed
+        ranking or cut, and counts 2 for each extra wrong guess.
         """
-        learner = self._core.learner
-        return learner.bound() if optional_method(learner, "bound") and self._core.grows else None
+        with self._lock:
+            guard = self._history.guarded()
+            return guard.bound() if guard else None
 
-    def _scores(self, neutral: bool, time: Any) -> Floats:
-        learner = self._ask_at(neutral, time)
-        if not optional_method(learner, "scores"):
-            raise Unsupported(f"the learner {self.learner} keeps no score for each item")
-        return np.asarray(learner.scores())[: len(self._roster.names)]
+    def at(self, time: Any) -> Predictor:
+        """A copy of the model as it stood at a time, with the results of that time and none later."""
+        with self._lock:
+            past = copy.copy(self)
+            past._hold(self._history.as_of(days_of(time)))
+            return past
 
     def ranking(self, *, neutral: bool = False, time: Any = None) -> list[Rating]:
-        """Every item, the highest score first. Uncertainties are those at ``time``, or at the last result."""
-        scores, names, learner = self._scores(neutral, time), self._roster.names, self._core.learner
-        doubts = (
-            np.asarray(learner.uncertainties()).tolist()
-            if optional_method(learner, "uncertainties")
-            else [None] * len(names)
-        )
-        ratings = map(Rating, names, scores.tolist(), doubts)
-        return sorted(ratings, key=lambda rating: -rating.score)
+        """Every item, the highest score first, as they stood at ``time`` or else at the last result."""
+        days = context_of(neutral, time)[1]
+        with self._lock:
+            history = self._history.as_of(days) if self._history.is_past(days) else self._history
+            rater, seated = history.timeline.rater(), history.timeline.seated().tolist()
+            names, scores, doubts = (
+                history.roster.names,
+                rater.scores(days).tolist(),
+                rater.uncertainties(days),
+            )
+            spreads = [None] * len(seated) if doubts is None else doubts.tolist()
+            return sorted(
+                map(Rating, map(names.__getitem__, seated), scores, spreads), key=lambda rating: -rating.score
+            )
 
     def sides(self, *, neutral: bool = False, time: Any = None) -> dict[Name, int]:
         """Each item's side of the cut, +1 or -1. Which side has which sign means nothing."""
         if self.game != "max-cut":
             raise InputError("only a max-cut model has sides; in gambling, ask for ranking()")
-        sides = np.where(self._scores(neutral, time) < 0, -1, 1)
-        return dict(zip(self._roster.names, sides.tolist(), strict=True))
+        with self._lock:
+            sides = {
+                name: -1 if score < 0 else 1 for name, score, _ in self.ranking(neutral=neutral, time=time)
+            }
+            return {name: sides[name] for name in self._history.roster.names if name in sides}
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def backtest(self, start: Any = None) -> Backtest:
+        """Score the model's forecasts, each made before its row's moment, from the time ``start`` on."""
+        from olframe.predictor.backtest import backtest
+
+        with self._lock:
+            return backtest(self._history, days_of(start))
+
+    def save(self, path: FilePath) -> None:
         """Write the model to one file, atomically."""
-        learner = self._ask_at(False, None)
-        if not all(optional_method(learner, name) for name in ("state", "restore", "grow")):
-            raise Unsupported(f"the learner {self.learner} cannot be saved: it needs state, restore and grow")
-        header = {
-            "game": self.game,
-            "directed": self.directed,
-            "learner": str(self.learner),
-            "seed": self._core.seed,
-            "random": self._core.rng.bit_generator.state,
-            "conventions": self.conventions,
-            "names": self._roster.names,
-        }
-        arrays = {f"learner/{name}": array for name, array in learner.state().items()}
-        counts = self._journal.counts(len(self._roster.names))
-        write_model(path, header, {"rows": self._journal.keys(), "appearances": counts, **arrays})
+        with self._lock:
+            saving.save(self._history, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], learner: SpecLike | None = None) -> Predictor:
-        """Read a model, which goes on exactly as the saved one would have.
+    def load(cls, path: FilePath, learner: SpecLike | None = None) -> Predictor:
+        """Read a model. It goes on exactly as the saved one would have, unless the code has changed.
 
         Give ``learner`` if it is a class that no plugin registers, or if its spec imports a function: a
         file alone never makes olframe import anything.
@@ -293,16 +351,19 @@ class Predictor:
                 raise InputError(f"its learner is {header['learner']}; give that as learner= to load it")
             if learner is not None and Spec(learner) != Spec(header["learner"]):
                 raise InputError(f"its learner is {header['learner']}, not {Spec(learner)}")
-            roster = Roster(header["names"])
-            model._start(
-                header["game"], learner or header["learner"], header["directed"], header["seed"], roster
-            )
-            model.conventions = dict(header["conventions"])
-            model._core.rng.bit_generator.state = header["random"]
-            model._journal = Journal(arrays.pop("rows"), arrays.pop("appearances").reshape(len(roster.names)))
-            model._core.learner.restore({name.removeprefix("learner/"): arrays[name] for name in arrays})
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            maker = _maker(header["game"], learner or header["learner"], header["directed"], header["seed"])
+            model._hold(saving.restored(maker, header, arrays))
+        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise (
                 InputError(f"{path}: {error}") if isinstance(error, OlframeError) else damaged(path, error)
             ) from error
         return model
+
+
+def _maker(game: str, learner: SpecLike, directed: bool, seed: int) -> Maker:
+    if game not in GAMES:
+        raise unknown("game", str(game), GAMES)
+    if game == "gambling" and not directed:
+        raise InputError("only max-cut can be undirected; in gambling, mark results as neutral")
+    rules = Game.gambling(2) if game == "gambling" else Game.max_cut(2, directed=bool(directed))
+    return Maker(resolve("learner", learner), rules, whole("seed", seed))

@@ -9,9 +9,6 @@ import numpy as np
 from olframe.data.times import REAL, to_days
 from olframe.errors import InputError
 
-PAYOFFS = np.array([[0.0, 0.0], [1.0, -1.0], [-1.0, 1.0]])
-"""The payoff of each outcome: 0 is a draw, +1 the first answer, and -1 (the last row) the second."""
-
 _remembered_days = functools.lru_cache(maxsize=16, typed=True)(to_days)
 
 
@@ -48,3 +45,17 @@ def days_of(time: Any) -> float:
         return _remembered_days(time)
     except TypeError:  # not hashable
         return to_days(time)
+
+
+def context_of(neutral: Any, time: Any) -> tuple[bool, float]:
+    if neutral not in (True, False):
+        raise InputError(f"neutral is True or False; got {neutral!r}")
+    return bool(neutral), days_of(time)
+
+
+def is_date(time: Any) -> bool:
+    """Whether a valid time is a date, as a Unix time is, and not a plain number."""
+    try:
+        return isinstance(time, np.datetime64) or float(time) != days_of(time)
+    except (TypeError, ValueError):
+        return True

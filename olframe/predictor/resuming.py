@@ -1,92 +1,184 @@
-"""Which rows of a history are new to a model, so that none is learned twice and none is dropped."""
+"""Which rows of a table are new to a model, so that none is learned twice and none is dropped.
 
-import bisect
-from typing import Literal
+1. A row equal to a learned one, in names, result and time, is skipped, as often as it was learned.
+2. A new row may be a correction if it differs from a learned row that the table lacks only in its result,
+   or, where the table repeats the history, only in one name or in its time.
+3. Where a row may be a correction, or equal rows may be rematches because the table repeats only a part of
+   one moment or of an undated history, the user must say which.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from olframe.data.history import History
+from olframe.data.columns import Reading
+from olframe.data.contests import Contests, Mask
+from olframe.data.hashing import Keys, partners, row_hashes
+from olframe.data.order import contents, span
+from olframe.data.words import counted
 from olframe.errors import InputError
-from olframe.predictor.journal import DATED, SCORED, Keys
-from olframe.protocols import Floats
+from olframe.protocols import Ints
 
-Mask = NDArray[np.bool_]
-Overlap = Literal["skip", "learn"]
+Overlap = Literal["warn", "learn", "skip", "replace"]
 
-_CONVINCING_RUN = 8  # rows that match in order by design and not by chance
+_NAMED = 5
+_NO_ROWS = np.zeros(0, np.int64)
 
 
-def unseen(history: History, keys: Keys, learned: Keys, overlap: Overlap | None) -> Mask:
-    """Which rows are new, by their ``keys``. ``overlap`` settles what would otherwise be refused.
+class Plan(NamedTuple):
+    """The table's rows to learn; the learned rows to forget, each with its heir in the table or -1."""
 
-    A row that occurs three times, and was learned twice, is new once.
-    """
-    if overlap == "learn" or not (len(learned) and len(keys)):
-        return np.ones(len(keys), dtype=bool)
-    new = _beyond(learned[:, 0], keys[:, 0])
+    new: Mask
+    forgotten: Ints = _NO_ROWS
+    heirs: Ints = _NO_ROWS
+    warning: str = ""
+
+
+def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: Reading) -> Plan:
+    """Both have the same names. ``overlap`` settles what is otherwise refused."""
+    everything = Plan(np.ones(len(table), bool))
+    if overlap == "learn" or not (len(table) and len(learned)):
+        return everything
+    is_dated = "time" in table
+    alike = np.isfinite(learned["time"]) == is_dated
+    if overlap is None and not alike.any():
+        _refuse_another_form(table, learned)
+    if is_dated and overlap == "warn":  # enough to find the equal rows
+        alike &= (learned["time"] >= table["time"].min()) & (learned["time"] <= table["time"].max())
+    rows = np.flatnonzero(alike)
+    old = learned if alike.all() else learned.take(rows)
+    keys, old_keys = contents(table), contents(old)
+    twins = partners(keys, old_keys)
+    new, lacked = twins < 0, np.ones(len(old), bool)
+    lacked[twins[~new]] = False
+    if overlap == "warn":
+        return everything._replace(warning=repeats(new, lacked, is_dated))
+    if is_dated:
+        wrong, right = _corrections(table, old, new, lacked)
+        moment = np.unique(table["time"][~new])
+        is_unsure = (
+            len(moment) == 1
+            and (lacked & (old["time"] == moment[0]) & ~np.isin(np.arange(len(old)), wrong)).any()
+        )
+    else:
+        wrong, right = (
+            _paired(table, old, new, lacked, _meetings) if lacked.sum() <= new.sum() else (_NO_ROWS,) * 2
+        )
+        if overlap == "replace" and lacked.any() and (len(table) == len(wrong) or not new.all()):
+            return _replacing_all(table, rows, len(wrong), lacked)
+        is_whole = len(wrong) == lacked.sum() <= (~lacked).sum()
+        wrong, right = (wrong, right) if is_whole else (_NO_ROWS,) * 2
+        is_unsure = not new.all() and not len(wrong) and not holds_whole(keys, old_keys)
+    if overlap == "replace":
+        return Plan(new, rows[wrong], right)
+    doubts = [
+        f"{_where(table, at, reading)} may correct {old.describe(was, reading.calendar)}"
+        for at, was in sorted(zip(right.tolist(), wrong.tolist(), strict=True))[:_NAMED]
+    ]
+    found = (
+        f"{counted(len(right), 'row')} of {reading.source} could be corrections or further results:\n  "
+        + "\n  ".join(doubts)
+    )
     if overlap == "skip":
-        return new
-    form = keys[0, 0] & (DATED | SCORED)
-    alike = learned[learned[:, 0] & (DATED | SCORED) == form]
-    if not len(alike):
-        raise InputError(
-            f"the model learned rows {_form(learned[0, 0])}, and these are {_form(form)}, so it cannot tell "
-            "which it has seen: name the same columns, or give --overlap learn if all of these are new"
+        return Plan(
+            new, warning=f"{found}\nBoth are kept; forget the wrong ones, if there are any." if doubts else ""
         )
-    if new.all() or (~new).sum() == len(alike):
-        return new
-    if history.times is None:
-        return _after_shared_run(alike[:, 0], keys[:, 0], new)
-    corrected = _corrections(alike, keys, new, history.times)
-    if corrected.any():
+    if doubts:
         raise InputError(
-            f"{history.describe(int(corrected.argmax()))} seems to correct a row that the model has learned "
-            "and this history lacks. A model cannot unlearn: start a new one from the whole history, or give "
-            "--overlap skip to learn this row as a further result"
+            f"{found}\nGive --overlap replace if they are corrections, or --overlap skip to keep both."
         )
-    return new
+    if is_unsure:
+        raise unsure(table, new, reading)
+    return Plan(new)
 
 
-def _after_shared_run(learned: Keys, keys: Keys, new: Mask) -> Mask:
-    """Without times a rematch looks like an old row, so only a stretch of rows in order is known for old.
-
-    A short stretch could match by chance, and counts only at an end of what was learned.
-    """
-    haystack, needle = learned.tobytes(), keys.tobytes()
-    run = bisect.bisect(range(1, len(keys) + 1), False, key=lambda rows: needle[: 8 * rows] not in haystack)
-    shared, is_long = needle[: 8 * run], run >= _CONVINCING_RUN
-    continues, restarts = haystack.endswith(shared), run > 1 and haystack.startswith(shared)
-    if (is_long and continues) or (new[run:].all() and (is_long or continues or restarts)):
-        return np.arange(len(keys)) >= run
-    raise InputError(
-        f"{(~new).sum():,} of these {len(keys):,} rows equal rows that the model has learned, and "
-        "without times they may be the same results or rematches: give --overlap skip to leave them "
-        "out, or --overlap learn to learn every row"
+def repeats(new: Mask, lacked: Mask, is_dated: bool) -> str:
+    """The warning for rows that are learned again. Without times, a few equal rows are just rematches."""
+    if new.all() or (not is_dated and new.any() and lacked.any()):
+        return ""
+    return (
+        f"{(~new).sum():,} of these {counted(len(new), 'row')} had already been learned, and count twice; "
+        'give overlap="skip" to leave out such rows, or overlap="learn" if they are further results'
     )
 
 
-def _corrections(learned: Keys, keys: Keys, new: Mask, times: Floats) -> Mask:
-    """The new rows that take the place of learned rows, which the history lacks.
-
-    Such a row is the same meeting with another result, or lies in the past with another name or time.
-    """
-    lacked = _beyond(keys[:, 0], learned[:, 0])
-    if lacked.sum() > (~lacked).sum() or not np.isin(learned[lacked, 1], keys[new, 1], kind="sort").all():
-        lacked[: lacked.argmin()] = False  # the history may simply begin later
-    is_late = times < times[~new].max()
-    return new & (np.isin(keys[:, 1], learned[lacked, 1], kind="sort") | (is_late & lacked.any()))
+def holds_whole(keys: Keys, learned: Keys) -> bool:
+    """Whether an undated table holds all the ``learned`` rows by design, and not just by being long."""
+    if (partners(learned, keys) < 0).any():
+        return False
+    if any((partners(learned, end) >= 0).all() for end in (keys[: len(learned)], keys[-len(learned) :])):
+        return True
+    return bool(np.isin(np.unique(learned), keys[partners(keys, learned) < 0]).mean() < 0.5)
 
 
-def _form(key: np.uint64) -> str:
-    return f"with{'' if key & DATED else 'out'} times and with{'' if key & SCORED else 'out'} scores"
+def unsure(table: Contests, new: Mask, reading: Reading) -> InputError:
+    equal = np.flatnonzero(~new)
+    named = "".join(f"\n  {_where(table, at, reading)}" for at in equal[:_NAMED].tolist())
+    return InputError(
+        f"{len(equal):,} of the {counted(len(new), 'row')} of {reading.source} equal rows that the model has "
+        f"learned, and may be the same results or rematches:{named}\nGive --overlap skip to leave them out, "
+        "--overlap learn to learn every row, or --overlap replace if this is the corrected history."
+    )
 
 
-def _beyond(learned: Keys, keys: Keys) -> Mask:
-    """True for each key's occurrences past the number of times that it was learned."""
-    known, order = np.sort(learned), np.argsort(keys, kind="stable")
-    ranked = keys[order]
-    earlier = np.arange(len(keys)) - np.searchsorted(ranked, ranked)
-    new = np.empty(len(keys), dtype=bool)
-    new[order] = earlier >= np.searchsorted(known, ranked, side="right") - np.searchsorted(known, ranked)
-    return new
+def _where(table: Contests, at: int, reading: Reading) -> str:
+    return f"{reading.unit} {table['line'][at]}, {table.describe(at, reading.calendar)}"
+
+
+def _refuse_another_form(table: Contests, learned: Contests) -> None:
+    bare = [row_hashes(*rows.pairs.T, rows.outcomes) for rows in (table, learned)]
+    if (partners(*bare) >= 0).any():
+        theirs, ours = ("without", "with") if "time" in table else ("with", "without")
+        raise InputError(
+            f"the model learned rows {theirs} times, and these are {ours}, so it cannot tell which it has "
+            "seen: name the same columns, or give --overlap learn if all of these are new"
+        )
+
+
+def _replacing_all(table: Contests, rows: Ints, corrected: int, lacked: Mask) -> Plan:
+    """Undated rows cannot be told apart, so the table takes the place of them all."""
+    if lacked.sum() - corrected > (~lacked).sum():
+        raise InputError(
+            f"without times, --overlap replace takes the whole corrected history, and this table lacks "
+            f"{lacked.sum():,} of the {counted(len(rows), 'row')} learned"
+        )
+    return Plan(np.ones(len(table), bool), rows, np.full(len(rows), -1))
+
+
+def _meetings(rows: Contests) -> Keys:
+    return row_hashes(*np.sort(rows.pairs).T, rows["time"])
+
+
+def _paired(
+    table: Contests, old: Contests, new: Mask, lacked: Mask, key: Callable[[Contests], Keys]
+) -> tuple[Ints, Ints]:
+    """Lacked rows and new rows that have the same ``key``, one to one."""
+    wrong, right = np.flatnonzero(lacked), np.flatnonzero(new)
+    found = partners(key(old.take(wrong)), key(table.take(right)))
+    return wrong[found >= 0], right[found[found >= 0]]
+
+
+def _corrections(table: Contests, old: Contests, new: Mask, lacked: Mask) -> tuple[Ints, Ints]:
+    """The learned rows that the table may correct, and the table's row for each."""
+    times, then, repeated = table["time"], old["time"], table["time"][~new]
+    rules: list[tuple[Callable[[Contests], Keys], Mask]] = [(_meetings, lacked)]
+    if len(repeated):
+        # A table that has a late row for each one that it lacks may be the whole history.
+        is_whole = lacked.sum() <= np.count_nonzero(new & (times <= repeated.max()))
+        covered = is_whole | ((then > times.min()) & (then <= times.max())) | (then > span(then).last)
+        beside = covered | (repeated.max() > times.min())
+        rules += [
+            (lambda rows: contents(rows.replace(item=rows.pairs * [1, 0])), beside),
+            (lambda rows: contents(rows.replace(item=rows.pairs * [0, 1])), beside),
+            (lambda rows: contents(rows.replace(time=None)), covered),
+        ]
+    new, lacked, found = new.copy(), lacked.copy(), []
+    for key, allowed in rules:
+        wrong, right = _paired(table, old, new, lacked & allowed, key)
+        lacked[wrong] = new[right] = False
+        found.append((wrong, right))
+    wrong, right = np.concatenate(found, axis=1)
+    return wrong, right

@@ -1,67 +1,87 @@
-"""The file of a saved model: a NumPy ``.npz`` archive of plain arrays, one of which holds a JSON header."""
+"""A model's history as the header and the arrays of a file, and back."""
 
-import json
-import os
-import zipfile
-import zlib
-from collections.abc import Mapping
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from olframe.errors import InputError
-from olframe.files import atomic_write
-
-FORMAT = "olframe model"
-VERSION = 1
-
-Arrays = Mapping[str, NDArray[Any]]
-
-
-def write_model(path: str | os.PathLike[str], header: Mapping[str, Any], arrays: Arrays) -> None:
-    for name, array in arrays.items():
-        if np.asarray(array).dtype.hasobject:
-            raise InputError(f"the state {name!r} is not a plain array, so it cannot be saved")
-    text = json.dumps({"format": FORMAT, "version": VERSION, **header})
-    everything: dict[str, Any] = {"header": np.frombuffer(text.encode(), dtype=np.uint8), **arrays}
-    with atomic_write(path) as file:
-        np.savez(file, **everything)
+from olframe.data.columns import Reading
+from olframe.data.contests import FIELDS, Contests
+from olframe.predictor import version1
+from olframe.predictor.archive import FilePath, write_model
+from olframe.predictor.history import History
+from olframe.predictor.journal import Journal
+from olframe.predictor.raters import Maker
+from olframe.predictor.roster import Roster
+from olframe.protocols import State
 
 
-def read_model(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-    """The header and the arrays. The archive's checksums reveal damage."""
-    foreign = InputError(f"{path} is not an olframe model")
-    with open(path, "rb") as file:
-        start = file.read(2)
-        if start != b"PK":
-            raise foreign if start else InputError(f"{path} is empty, so it is not an olframe model")
-        file.seek(0)
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                header = json.loads(archive["header"].tobytes()) if "header" in archive else None
-                if not isinstance(header, dict) or header.get("format") != FORMAT:
-                    raise foreign
-                if header["version"] > VERSION:
-                    raise InputError(
-                        f"{path} was saved by a newer olframe, in format version {header['version']}; this "
-                        f"one reads up to version {VERSION}, so upgrade olframe"
-                    )
-                return header, {name: archive[name] for name in archive if name != "header"}
-        except InputError:
-            raise
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            OSError,
-            KeyError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-        ) as error:
-            raise damaged(path, error) from error
+def save(history: History, path: FilePath) -> None:
+    maker, hashed, (guard, guard_state) = history.maker, history.hashed, history.guard.state()
+    header = {
+        "game": maker.game.kind,
+        "directed": maker.game.directed,
+        "learner": str(maker.blueprint.spec),
+        "seed": maker.seed,
+        "names": history.roster.names,
+        "renamed": history.roster.renamed,
+        "rows": history.journal.count,
+        "reading": history.reading.to_record(),
+        "calendar": history.calendar,
+        "stamp": history.stamp,
+        "guard": guard,
+        "random": hashed.opening.random if hashed else None,
+    }
+    with history.timeline.cache() as cache:
+        parts = {
+            "rows": history.rows().columns,
+            "cache": cache,
+            "guard": guard_state,
+            "hashed": hashed.arrays() if hashed else {},
+        }
+        write_model(
+            path, header, {f"{part}/{name}": array for part in parts for name, array in parts[part].items()}
+        )
 
 
-def damaged(path: str | os.PathLike[str], cause: Exception) -> InputError:
-    return InputError(f"{path} is truncated or damaged, and cannot be loaded as a model ({cause})")
+def restored(maker: Maker, header: dict[str, Any], arrays: dict[str, Any]) -> History:
+    """Raises ValueError or KeyError if the parts do not fit together. Empties ``arrays``, to save memory."""
+
+    def part(name: str) -> State:
+        return {
+            key.removeprefix(f"{name}/"): arrays.pop(key)
+            for key in list(arrays)
+            if key.startswith(f"{name}/")
+        }
+
+    roster = Roster(header["names"], header.get("renamed"))
+    if header["version"] == 1:
+        hashed = version1.Hashed.of(arrays, header["random"])
+        if hashed.opening.names != len(roster.names):
+            raise ValueError("its counts of names disagree")
+        history = History(maker, roster, Journal(), hashed if len(hashed.keys) else None)
+        history.reading = version1.reading_of(header["conventions"], hashed.is_dated)
+        history.calendar = history.reading.calendar
+        history.timeline.rater()
+        return history
+    earlier = version1.Hashed.of(part("hashed"), header["random"]) if header["random"] else None
+    history = History(
+        maker, roster, Journal(_checked(Contests(roster.names, header["rows"], part("rows")))), earlier
+    )
+    history.reading, history.calendar = Reading.from_record(header["reading"]), header["calendar"]
+    is_current = history.stamp is not None and history.stamp == header["stamp"]
+    history.guard.restore(header["guard"], part("guard") if is_current else {})
+    if is_current and (cache := part("cache")):
+        history.timeline.resume(cache)
+    return history
+
+
+def _checked(rows: Contests) -> Contests:
+    for name, column in rows.columns.items():
+        if column.shape != (len(rows) * (1 if FIELDS[name].level == "result" else 2),):
+            raise ValueError(f"its column {name} has the shape {column.shape}")
+    pairs = rows.pairs
+    if np.any((pairs < 0) | (pairs >= len(rows.names))) or np.any(pairs[:, 0] == pairs[:, 1]):
+        raise ValueError("a row names an item that it does not hold")
+    return rows

@@ -18,9 +18,9 @@ from typing import Any
 import attrs
 
 from olframe.errors import InputError
+from olframe.players import modules
 from olframe.players.hooks import PROJECT, hookimpl
 from olframe.players.registry import Role, load_plugin, registry
-from olframe.running import modules
 from olframe.running.objects import ObjectDigest
 from olframe.running.plan import Plan
 from olframe.running.sources import Sources

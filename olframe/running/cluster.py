@@ -19,8 +19,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from olframe.errors import InputError, OlframeError, import_extra
+from olframe.players.modules import OLFRAME, digest_code, read_code
 from olframe.running.bundle import Bundle
-from olframe.running.modules import OLFRAME, digest_code, read_code
 from olframe.running.pools import Pool, Replies, dispatch
 from olframe.running.process import Dismissed, Workers
 from olframe.running.schedule import Schedule

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from olframe.running.modules import top_level
+from olframe.players.modules import top_level
 
 
 class ImportWatch:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from olframe.running.modules import digest, locate, top_level
+from olframe.players.modules import digest, locate, top_level
 
 # Written by Python, attrs or dataclasses. They say nothing new, and some differ between processes.
 _GENERATED = {

@@ -24,11 +24,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from olframe.errors import OlframeError
+from olframe.players import modules
 from olframe.players.hooks import PROJECT
+from olframe.players.modules import OLFRAME, locate, top_level
 from olframe.players.registry import Entry, Role, registry
 from olframe.players.spec import Spec, is_plain
-from olframe.running import modules
-from olframe.running.modules import OLFRAME, locate, top_level
 from olframe.running.objects import ObjectDigest
 from olframe.running.plan import Pairing, Plan
 

@@ -28,6 +28,11 @@ _LOGS = "run-[0-9]*-*.jsonl"
 _SYNC_SECONDS = 0.5
 
 
+def is_stored(path: Path) -> bool:
+    """Whether a file is one of those that hold a run."""
+    return path.resolve().name == MARKER or path.resolve().match(_LOGS)
+
+
 class MatchKey(NamedTuple):
     """What makes two records the same match. The specs have their keys sorted."""
 

@@ -18,13 +18,15 @@ from array import array
 from typing import Any
 
 import numpy as np
-from numpy import empty
+from numpy import empty, ndarray
 
 import olframe
 from olframe_auto import saved
 from olframe_auto.backstop import Backstop
 from olframe_auto.guarded import Guarded
+from olframe_auto.moves import bad_payoff, payoffs_of
 from olframe_auto.pairwise import Pairwise
+from olframe_auto.proposers import Observer, Told
 
 _BOLDEST = 1.5  # above 1, so that a run of bad luck changes nothing
 _STEP = 0.25
@@ -42,53 +44,70 @@ def _missed(chance: Any, one: Any, other: Any) -> Any:
 
 
 class Bettor(Guarded):
-    """:class:`Guarded` for a :class:`Pairwise` proposer, with a distribution held as one number."""
+    """:class:`Guarded` for a proposer that only leans one way, with a distribution held as one number."""
 
-    def __init__(self, proposer: Pairwise, backstop: Backstop) -> None:
+    def __init__(self, proposer: Observer | Told, backstop: Backstop) -> None:
         super().__init__(proposer, backstop)
         self._boldness, self._backlog = _BOLDEST, array("d")
         self._lean, self._chance, self._safe = 0, 0.5, 0.5
 
+    def parts(self) -> tuple[Pairwise, Bettor]:
+        """The model, and a learner that guards the leans that it is told, for a caller that replays rows."""
+        guard = Bettor(Told(), self._backstop)
+        guard._n, guard._boldness, guard._backlog = self._n, self._boldness, self._backlog
+        return self._proposer.rater, guard
+
     def predict(self, items: olframe.Items) -> olframe.Floats:
-        log_odds = self._proposer.log_odds(items)
+        query = self._proposer.checked(items)
         if self._backlog:
             self._accounts()
-        self._asked = query = self._proposer.query
-        self._decide(query, (log_odds > 0) - (log_odds < 0))
+        self._asked, lean = query, self._proposer.lean(query)
+        if self._backstop.base is None:
+            self._lean, self._chance = 0, (1 + lean) / 2
+        else:
+            self._decide(query, lean)
         played = empty(2)
         played[0], played[1] = self._chance, 1 - self._chance
         return played
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
-        log_odds, one, other = self._proposer.learn(items, payoff)
-        if self._proposer.query != self._asked:
-            self._play(log_odds, one, other, payoff)
-            return
-        if self._backstop.base is not None:
-            self._backstop.teach(self._proposer.query, payoff)
+        try:
+            one, other = payoff.tolist() if type(payoff) is ndarray else map(float, payoff)
+            legal = -1.0 <= one <= 1.0 and -1.0 <= other <= 1.0
+        except (TypeError, ValueError):
+            legal = False
+        if not legal:
+            raise bad_payoff(payoff)
+        i, j = query = (
+            asked
+            if (asked := self._asked) and type(items) is tuple and items == asked
+            else self._proposer.checked(items)
+        )
+        lean, backstop = self._proposer.learn(i, j, (one - other) / 2), self._backstop
+        if query != self._asked:
+            self._asked = None
+            if backstop.base is None and not self._backlog:
+                backstop.settle(_missed((1 + lean) / 2, one, other), 0.0)
+                return
+            if self._defers():
+                self._backlog.extend((i, j, lean, one, other))
+                return
+            self._decide(query, lean)
+        if backstop.base is not None:
+            backstop.teach(query, payoff)
         self._settle(one, other)
 
     def study(self, items: olframe.Items, payoff: olframe.Floats) -> None:
         """``predict`` and ``update``, for a caller that has no use for the prediction."""
-        log_odds, one, other = self._proposer.learn(items, payoff)
-        self._play(log_odds, one, other, payoff)
+        self._asked = None
+        self.update(items, payoff)
 
     def update_many(self, items: olframe.Ints, payoffs: olframe.Floats, facts: olframe.Facts) -> None:
-        self._asked = None
-        for rounds in self._proposer.learn_many(items, payoffs, facts):
-            self._play_many(rounds, may_defer=True)
-
-    def _play(self, log_odds: float, one: float, other: float, payoff: olframe.Floats) -> None:
-        """The guard's part of the round that the proposer has just learned."""
-        lean, query, self._asked = (log_odds > 0) - (log_odds < 0), self._proposer.query, None
-        if self._backstop.base is None and not self._backlog:
-            self._backstop.settle(_missed((1 + lean) / 2, one, other), 0.0)
-        elif self._defers():
-            self._backlog.extend((*query, lean, one, other))
-        else:
-            self._decide(query, lean)
-            self._backstop.teach(query, payoff)
-            self._settle(one, other)
+        if not len(items):
+            return
+        items, payoffs, self._asked = np.asarray(items), payoffs_of(payoffs, (len(items), 2)), None
+        for rows, leans in self._proposer.learn_many(items, np.subtract(*payoffs.T) / 2, facts):
+            self._play_many(np.column_stack([items[rows], leans, payoffs[rows]]), may_defer=True)
 
     def _defers(self) -> bool:
         backstop = self._backstop

@@ -1,6 +1,7 @@
 """How long an item has been away, in typical gaps between an item's rounds, so in no particular unit.
 
 Time is used where the round and the item's last round both have one. Otherwise rounds are counted.
+A timeless round, as those of a set are, does not count.
 """
 
 from __future__ import annotations
@@ -11,8 +12,8 @@ from typing import Any
 from olframe_auto.compiled import compiled
 
 MODEL = {"time_gap": "f8", "round_gap": "f8", "time_gaps": "f8", "round_gaps": "f8", "latest": "f8"}
-MODEL |= {"dated": "u1"}
-ITEM = {"time": "f8", "round": "i8", "games": "u4", "dated": "u1"}
+MODEL |= {"ticks": "i8", "dated": "u1"}
+ITEM = {"time": "f8", "round": "i8", "games": "u4", "dated": "u1", "timeless": "u1"}
 
 _MEMORY = 2000.0  # the gaps that a typical gap is the mean of
 _LONGEST = 1e100
@@ -33,16 +34,16 @@ def away(model: Any, item: Any, time: float) -> float:
     gap = _time_since(item, time)
     if gap >= 0 and model.time_gap > 0:
         return min(gap / model.time_gap, _LONGEST)
-    rounds = (model.rounds - item.round) / max(model.round_gap, 1.0)
+    rounds = (model.ticks - item.round) / max(model.round_gap, 1.0)
     return rounds + math.log1p(gap) if gap > 0 else rounds
 
 
 @compiled
-def stamp(model: Any, item: Any, time: float) -> None:
+def stamp(model: Any, item: Any, time: float, timeless: bool) -> None:
     """Note that ``item`` plays now."""
-    if item.games > 0:
+    if item.games > 0 and not timeless:
         model.round_gaps = min(model.round_gaps + 1, _MEMORY)
-        model.round_gap += (model.rounds - item.round - model.round_gap) / model.round_gaps
+        model.round_gap += (model.ticks - item.round - model.round_gap) / model.round_gaps
     gap = _time_since(item, time)
     if gap >= 0:
         if model.time_gap > 0 and model.time_gaps == _MEMORY:
@@ -53,7 +54,7 @@ def stamp(model: Any, item: Any, time: float) -> None:
         model.latest = max(model.latest, time) if model.dated else time
         model.dated = 1
     item.time, item.dated = (time if math.isfinite(time) else model.latest), model.dated
-    item.round = model.rounds
+    item.round, item.timeless = model.ticks, timeless
     item.games = min(item.games + 1, 2**31)
 
 

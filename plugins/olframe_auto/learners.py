@@ -29,14 +29,15 @@ def auto(game: olframe.Game, rng: np.random.Generator) -> olframe.Learner:
         return Guarded(olframe.as_local(Labels)(game, rng), Backstop(game, rng))
     # Importing these imports Numba.
     from olframe_auto.bettor import Bettor
+    from olframe_auto.proposers import Observer
 
     if game.kind == "gambling":
         from olframe_auto.matches.learner import Matches
 
-        return Bettor(Matches(game), Backstop(game, rng))
+        return Bettor(Observer(Matches(game)), Backstop(game, rng))
     from olframe_auto.signs.learner import Signs
 
-    return Bettor(Signs(game), Backstop(game, rng))
+    return Bettor(Observer(Signs(game)), Backstop(game, rng))
 
 
 def guard(

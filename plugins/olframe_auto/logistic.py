@@ -4,6 +4,8 @@ For features x, weights of mean w and covariance P, the log-odds have mean z = w
 The forecast is p = σ(z/√(1 + πv/8)). On the outcome y, with h = p(1 - p),
 
     w += Px·(y - p)/(1 + hv)        P -= Px·(Px)ᵀ·h/(1 + hv)
+
+A *regression* is the record of what has been learned. A *case* is the scratch record of one forecast.
 """
 
 from __future__ import annotations
@@ -13,9 +15,27 @@ from typing import Any
 
 import numpy as np
 
-from olframe_auto.compiled import compiled
+from olframe_auto.compiled import compiled, record
+from olframe_auto.features import Features
 
 _SUREST = 30.0
+
+
+def regression(features: Features, **more: Any) -> np.dtype[np.void]:
+    """``means`` and ``variances`` are the prior."""
+    vector, matrix = ("f8", len(features)), ("f8", (len(features),) * 2)
+    return record(means=vector, variances=vector, weights=vector, covariance=matrix, **more)
+
+
+def case(features: Features) -> np.dtype[np.void]:
+    """``spread`` is Px, and ``variance`` is v."""
+    return record(x=("f8", len(features)), spread=("f8", len(features)), log_odds="f8", variance="f8")
+
+
+def start(regression: Any, features: Features) -> None:
+    regression["means"] = regression["weights"] = [feature.mean for feature in features]
+    regression["variances"] = variances = [feature.variance for feature in features]
+    regression["covariance"] = np.diag(variances)
 
 
 @compiled
@@ -34,44 +54,39 @@ def newton_step(log_odds: float, variance: float, sign: float) -> tuple[float, f
 
 
 @compiled
-def weigh(weights: Any, covariance: Any, x: Any, spread: Any) -> tuple[float, float]:
-    """The forecast's log-odds, and v. Leaves Px in ``spread``."""
-    count = len(x)
-    for a in range(count):
+def forecast(regression: Any, case: Any) -> float:
+    """The log-odds for the features in ``case``."""
+    x, spread, covariance = case.x, case.spread, regression.covariance
+    for a in range(len(x)):
         spread[a] = 0.0
-    for a in range(count):
+    for a in range(len(x)):
         value = x[a]
         if value != 0:
-            for b in range(count):
+            for b in range(len(x)):
                 spread[b] += covariance[a, b] * value
     mean = variance = 0.0
-    for a in range(count):
-        mean += weights[a] * x[a]
+    for a in range(len(x)):
+        mean += regression.weights[a] * x[a]
         variance += spread[a] * x[a]
-    return moderated(mean, variance), variance
+    case.log_odds, case.variance = moderated(mean, variance), variance
+    return case.log_odds
 
 
 @compiled
-def absorb(weights: Any, covariance: Any, spread: Any, log_odds: float, variance: float, sign: float) -> None:
-    """Learn the outcome of what ``weigh`` was last asked. Overwrites ``spread``."""
-    step, shrink = newton_step(log_odds, variance, sign)
-    count, root = len(spread), math.sqrt(shrink)
-    for a in range(count):
-        weights[a] += step * spread[a]
+def learn(regression: Any, case: Any, sign: float, drift: float) -> None:
+    """Learn the outcome of a case that has just been forecast.
+
+    Each weight then drifts, by ``drift`` times its prior variance and never beyond it.
+    """
+    step, shrink = newton_step(case.log_odds, case.variance, sign)
+    spread, covariance, root = case.spread, regression.covariance, math.sqrt(shrink)
+    for a in range(len(spread)):
+        regression.weights[a] += step * spread[a]
         spread[a] *= root
-    for a in range(count):
+    for a in range(len(spread)):
         value = spread[a]
-        for b in range(count):
+        for b in range(len(spread)):
             covariance[a, b] -= value * spread[b]
-
-
-@compiled
-def loosen(covariance: Any, prior: Any, rate: float) -> None:
-    """Let each weight drift, by ``rate`` times its prior variance and never beyond it."""
-    for a in range(len(prior)):
-        if covariance[a, a] < prior[a]:
-            covariance[a, a] += rate * prior[a]
-
-
-def start(model: Any, means: Any, variances: Any, prefix: str = "") -> None:
-    model[f"{prefix}weights"], model[f"{prefix}covariance"] = means, np.diag(variances)
+    for a in range(len(spread)):
+        if covariance[a, a] < regression.variances[a]:
+            covariance[a, a] += drift * regression.variances[a]

@@ -8,16 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto.compiled import compiled, record, scrambled
+from olframe_auto.compiled import compiled, scrambled
 
 MOST_ITEMS = 2**30
 _FULLEST = 0.7
 
 COUNTS = {"rounds": "i8", "pairs": "i8", "extent": "i8", "arrivals": "i8", "stake": "f8"}
 """Fields of every model. Items from ``extent`` on have not played; ``stake`` is the largest |sign| yet."""
-
-ROW = record(first="i8", second="i8", time="f8", sign="f8", margin="f8", log_odds="f8", neutral="?")
-"""One round of a batch. ``sign`` is half the difference of its payoffs; ``log_odds`` is the answer."""
 
 
 @compiled
@@ -36,7 +33,7 @@ def slot_of(slots: Any, key: int) -> int:
 
 
 @compiled
-def enter(model: Any, slots: Any, i: int, j: int) -> Any:
+def enter(model: Any, slots: Any, i: int, j: int, timeless: bool) -> Any:
     """Count a round between ``i`` and ``j``, and return their pair's record."""
     key = key_of(i, j)
     pair = slots[slot_of(slots, key)]
@@ -44,6 +41,7 @@ def enter(model: Any, slots: Any, i: int, j: int) -> Any:
         pair.key = key
         model.pairs += 1
     model.rounds += 1
+    model.ticks += not timeless
     model.extent = max(model.extent, max(i, j) + 1)
     return pair
 
@@ -53,6 +51,13 @@ def outcome(model: Any, sign: float) -> float:
     """``sign`` on a scale where the largest stake so far is 1, so that payoffs of 1 and 0 are a full win."""
     model.stake = max(model.stake, abs(sign))
     return sign / model.stake if sign != 0 else 0.0
+
+
+@compiled
+def locate(slots: Any, pairs: Any, places: Any) -> None:
+    """Write the slot of each of the ``pairs`` of items."""
+    for at in range(len(pairs)):
+        places[at] = slot_of(slots, key_of(pairs[at, 0], pairs[at, 1]))
 
 
 @compiled

@@ -28,13 +28,17 @@ def damaged(why: str) -> olframe.InputError:
 
 
 def columns(records: NDArray[np.void]) -> dict[str, NDArray[Any]]:
-    """A copy of each field of an array of records."""
-    return {name: records[name].copy() for name in records.dtype.names or ()}
+    """A view of each field of an array of records. The fields of an inner record have dotted names."""
+    found: dict[str, NDArray[Any]] = {}
+    for name in records.dtype.names or ():
+        field = records[name]
+        found |= nest(name, columns(field)) if field.dtype.names else {name: field}
+    return found
 
 
 def records(state: olframe.State, dtype: np.dtype[np.void], least: int, most: float) -> NDArray[np.void]:
     """The inverse of :func:`columns`, for ``least`` to ``most`` records of finite numbers."""
-    names = dtype.names or ()
+    names = list(columns(np.zeros(0, dtype)))
     if missing := [name for name in names if name not in state]:
         raise damaged(f"it has no array {missing[0]!r}")
     first = np.asarray(state[names[0]])
@@ -42,8 +46,8 @@ def records(state: olframe.State, dtype: np.dtype[np.void], least: int, most: fl
     if not least <= count <= most:
         raise damaged(f"{names[0]!r} has {count:,} rows")
     rebuilt = np.zeros(count, dtype)
-    for name in names:
-        given, field = np.asarray(state[name]), rebuilt[name]
+    for name, field in columns(rebuilt).items():
+        given = np.asarray(state[name])
         if given.shape != field.shape or not np.can_cast(given.dtype, field.dtype, "equiv"):
             raise damaged(f"{name!r} is {given.dtype} {given.shape}, not {field.dtype} {field.shape}")
         if not np.isfinite(given).all():

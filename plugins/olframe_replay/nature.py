@@ -11,11 +11,8 @@ import olframe
 Column = int | str
 _NUMBERS_PER_BATCH = 4096
 _TIE = 1e-12
-_BEFORE, _AFTER = ("time", "neutral"), ("scores",)
-_READING = (
-    *("items", "outcome", "scores", "winner_first", "time", "neutral", "directed"),
-    *("labels", "positive", "weight", "budget"),
-)
+_BEFORE, _AFTER = ("time", "neutral", "continues", "timeless"), ("scores",)
+_NOT_READING = {"rng", "file", "kind", "seed", "shuffle", "given"}
 
 
 @attrs.define(kw_only=True, eq=False, repr=False)
@@ -23,8 +20,9 @@ class Replay:
     """Plays a file of results, a labelled graph or a formula, whatever the learner predicts.
 
     Give ``file`` and ``game``, with the options of :func:`olframe.read_recording`, or a ``recording``.
-    ``shuffle`` plays the rounds of equal or no time in random order. A graph's vertices are shuffled unless
-    it is false, since files often list them class by class.
+    Rounds of one time are all predicted before any is learned. ``shuffle`` draws their order, and that of
+    rounds with no time, afresh for each match; a graph's vertices are shuffled by default, since files often
+    list them class by class. If it is false, the file's order is the order of play.
     """
 
     rng: np.random.Generator
@@ -36,6 +34,9 @@ class Replay:
     winner_first: bool = False
     time: Column | None = None
     neutral: Column | None = None
+    no_time: bool = False
+    in_order: bool = False
+    far_dates: bool = False
     directed: bool = True
     labels: str | Path | None = None
     positive: str | int | None = None
@@ -49,6 +50,7 @@ class Replay:
     game: olframe.Game = attrs.field(init=False)
     spec: olframe.Spec | None = attrs.field(init=False, default=None)
     _order: olframe.Ints | None = attrs.field(init=False, default=None)
+    _facts: dict[str, Any] = attrs.field(init=False, factory=dict)
     _prepared: int = attrs.field(init=False, default=0)
     _due: list[Any] = attrs.field(init=False, factory=list)
     _round: Any = attrs.field(init=False, default=(None, None, {}, {}))
@@ -65,16 +67,28 @@ class Replay:
                 self._order = order = order[np.argsort(recording.facts["time"][order], kind="stable")]
             if self.game.order is not None:
                 self.game = attrs.evolve(self.game, order=self.game.order[order])
+        self._facts = {key: np.asarray(column) for key, column in recording.facts.items()}
+        if self.shuffle is False:
+            return
+        if recording.order == "set":
+            self._facts["timeless"] = np.ones(len(recording), bool)
+        elif recording.order == "moments" and "time" in self._facts:
+            rows = np.arange(len(recording)) if self._order is None else self._order
+            times, continues = self._facts["time"][rows], np.zeros(len(rows), bool)
+            continues[rows[:-1]] = times[1:] == times[:-1]
+            if continues.any():
+                self._facts["continues"] = continues
 
     def _read(self) -> olframe.Recording:
-        options = {name: getattr(self, name) for name in _READING}
+        fields = [field for field in attrs.fields(Replay) if field.init and field.name not in _NOT_READING]
+        options = {field.name: getattr(self, field.name) for field in fields}
         if self.given is not None:
-            defaults = attrs.fields_dict(Replay)
-            if self.file or any(value != defaults[name].default for name, value in options.items()):
+            if self.file or any(options[field.name] != field.default for field in fields):
                 raise olframe.InputError("replay: a recording is already read, and takes only shuffle")
             return self.given
         if self.file is None or self.kind is None:
             raise olframe.InputError("replay needs a file and a game, as in replay:file=a.csv,game=gambling")
+        options["in_order"] |= self.shuffle is False and self.kind in ("gambling", "max-cut")
         return olframe.read_recording(self.file, self.kind, seed=self.seed, **options)
 
     @property
@@ -108,9 +122,12 @@ class Replay:
     def details(self) -> dict[str, str | float | bool]:
         """``reading`` tells how the source was read, and what was left out.
 
+        ``moments`` counts them, where some hold several rounds.
         ``likelier_error_rate`` is how often the likelier of two outcomes was wrong; a tie counts one half.
         """
         details: dict[str, str | float | bool] = {"shuffled": self._order is not None}
+        if "continues" in self._facts:
+            details["moments"] = int(np.count_nonzero(~self._facts["continues"]))
         if self.recording.notes:
             details["reading"] = " ".join(self.recording.notes)
         if self._decided:
@@ -128,14 +145,14 @@ class Replay:
         queries = zip(*recording.items[rows].T.tolist(), strict=True)
         payoffs = recording.payoffs[rows].astype(np.float64)
         self._due = list(
-            zip(queries, payoffs, *(self._facts(keys, rows) for keys in (_BEFORE, _AFTER)), strict=True)
+            zip(queries, payoffs, *(self._columns(keys, rows) for keys in (_BEFORE, _AFTER)), strict=True)
         )
 
-    def _facts(self, keys: tuple[str, ...], rows: olframe.Ints) -> list[dict[str, Any]]:
+    def _columns(self, keys: tuple[str, ...], rows: olframe.Ints) -> list[dict[str, Any]]:
         facts: list[dict[str, Any]] = [{} for _ in range(len(rows))]
         for key in keys:
-            if key in self.recording.facts:
-                column = np.asarray(self.recording.facts[key])[rows]
+            if key in self._facts:
+                column = self._facts[key][rows]
                 values = column.tolist() if column.ndim == 1 else zip(*column.T.tolist(), strict=True)
                 for known, value in zip(facts, values, strict=True):
                     known[key] = value

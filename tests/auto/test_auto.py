@@ -143,7 +143,7 @@ def test_a_faulty_row_stops_a_batch_before_any_is_learned():
         ("boldness", lambda array: array + 9, "out of range"),
         ("learner.items.neighbours", lambda array: array + 9, "a neighbour that it does not hold"),
         ("learner.pairs.key", lambda array: array + 9, "names an item"),
-        ("learner.model.weights", lambda array: array * np.nan, "not finite"),
+        ("learner.model.main.weights", lambda array: array * np.nan, "not finite"),
         ("learner.items.vectors", lambda array: array[:-1], "vectors"),
     ],
 )

@@ -68,7 +68,7 @@ def test_forecasts_are_calibrated_and_approach_the_truth(network):
 
 def taught(first, second, signs, **options):
     model = Predictor("max-cut", **options)
-    model.learn_many(pl.DataFrame({"first": first, "second": second, "sign": signs}))
+    model.learn_many(pl.DataFrame({"first": first, "second": second, "sign": signs}), in_order=True)
     return model
 
 

@@ -11,20 +11,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import olframe
 from olframe import InputError
-from olframe.data.results_table import read_history
+from olframe.data.results_table import read_results
 from olframe.data.times import to_days
+from reading import read
 
 
 @pytest.fixture
 def column(save):
     """Read a file whose third column holds the cells."""
 
-    def read(cells, header="home_team;away_team;result", **options):
+    def read_cells(cells, header="home_team;away_team;result", part=0, **options):
         lines = [header, *(f"Ann;Bob;{cell}" for cell in cells.split("|"))]
-        return read_history(save("\n".join(lines)), **options)
+        return read_results(save("\n".join(lines)), **options)[part]
 
-    return read
+    return read_cells
 
 
 @pytest.mark.parametrize(
@@ -60,8 +62,8 @@ def test_the_winners_column_follows_the_order_of_items(column):
 
 
 def test_the_winner_may_be_an_id_or_a_team_called_na(save):
-    assert read_history(save("a,b,w\n5,7,7\n7,1,1\n1,5,1\n")).outcomes.tolist() == [-1, -1, 1]
-    assert read_history(save("a,b,w\nNA,EU,NA\nEU,NA,NA\nEU,SA,NA\n")).outcomes.tolist() == [1, -1]
+    assert read(save("a,b,w\n5,7,7\n7,1,1\n1,5,1\n")).outcomes.tolist() == [-1, -1, 1]
+    assert read(save("a,b,w\nNA,EU,NA\nEU,NA,NA\nEU,SA,NA\n")).outcomes.tolist() == [1, -1]
 
 
 @pytest.mark.parametrize(
@@ -80,10 +82,10 @@ def test_outcomes_that_fit_no_reading(column, cells, message):
 
 
 def test_a_longer_file_cannot_change_what_zero_means(column):
-    earlier = column("1|0").conventions
-    assert column("0", conventions=earlier).outcomes.tolist() == [-1]
+    earlier = column("1|0", part=1)
+    assert column("0", earlier=earlier).outcomes.tolist() == [-1]
     with pytest.raises(InputError, match="0 would be read as a draw, but as a loss"):
-        column("1|0|-1", conventions=earlier)
+        column("1|0|-1", earlier=earlier)
 
 
 @pytest.mark.parametrize(
@@ -119,12 +121,11 @@ SPELLINGS = [
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-def test_dates_are_sorted_stably(column, spelling):
+def test_dates_in_every_spelling(column, spelling):
     dates = [dt.date(2024, 2, 1), dt.date(1999, 12, 31), dt.date(2024, 1, 2), dt.date(1999, 12, 31)]
     cells = "|".join(f"{at};0;{date.strftime(spelling)}" for at, date in enumerate(dates))
     history = column(cells, "a;b;x;y;t", items=(1, 2), scores=(3, 4), time="t")
-    assert history.times.tolist() == sorted((date - dt.date(1970, 1, 1)).days for date in dates)
-    assert history.scores[:, 0].tolist() == [1, 3, 2, 0]
+    assert history["time"].tolist() == [(date - dt.date(1970, 1, 1)).days for date in dates]
 
 
 @pytest.mark.parametrize(
@@ -143,10 +144,10 @@ def test_bad_times(column, cells, message):
 
 
 def test_an_earlier_file_settles_day_and_month(column):
-    earlier = column("12/31/1969", winner_first=True, time=3).conventions
-    assert column("01/02/1970", winner_first=True, time=3, conventions=earlier).times.tolist() == [1]
+    earlier = column("12/31/1969", winner_first=True, time=3, part=1)
+    assert column("01/02/1970", winner_first=True, time=3, earlier=earlier)["time"].tolist() == [1]
     with pytest.raises(InputError, match="day first, but as month first"):
-        column("31/01/1970", winner_first=True, time=3, conventions=earlier)
+        column("31/01/1970", winner_first=True, time=3, earlier=earlier)
 
 
 @settings(max_examples=20)
@@ -158,7 +159,7 @@ def test_one_moment_is_one_number_by_every_route(moment):
     texts = [str(moment), aware.isoformat(), aware.strftime("%d %b %Y %H:%M:%S %z"), str(seconds)]
     for value in (moment, aware, seconds, 1000 * seconds, np.datetime64(moment, "ns"), *texts):
         frame = pd.DataFrame({"a": ["A"], "b": ["B"], "t": [value]})
-        assert read_history(frame, winner_first=True, time="t").times[0] == to_days(value) == seconds / 86400
+        assert read(frame, winner_first=True, time="t")["time"][0] == to_days(value) == seconds / 86400
 
 
 @pytest.mark.parametrize("value", ["01/02/2024", "soon", float("nan"), pd.NaT, True, None])
@@ -170,23 +171,28 @@ def test_to_days_refuses(value):
 def described(history):
     return [
         (history.names[a], history.names[b], outcome, time)
-        for (a, b), outcome, time in zip(history.items, history.outcomes, history.times, strict=True)
+        for (a, b), outcome, time in zip(history.pairs, history.outcomes, history["time"], strict=True)
     ]
 
 
 def test_winner_first_sides_are_fair_and_stay_put_as_the_file_grows():
+    def rounds(frame, **options):
+        recording = olframe.read_recording(frame, "gambling", winner_first=True, time="t", **options)
+        assert recording.facts["neutral"].all()
+        return [
+            (recording.names[a], won)
+            for a, won in zip(recording.items[:, 0], recording.payoffs[:, 0], strict=True)
+        ]
+
     rng = np.random.default_rng(0)
     frame = pl.DataFrame({"w": rng.integers(3, size=3000), "l": 3, "t": rng.integers(2, size=3000)})
-    whole = read_history(frame, winner_first=True, time="t")
-    assert whole.neutral.all()
-    assert all((a == "3") == (outcome == -1) for a, _, outcome, _ in described(whole))
-    assert abs(whole.outcomes.mean()) < 0.06
-    assert abs(np.mean(whole.outcomes[1:] * whole.outcomes[:-1])) < 0.06
-    early = described(read_history(frame.filter(t=0), winner_first=True, time="t"))
-    assert described(whole)[: len(early)] == early
-    resorted = read_history(frame.sort("w"), winner_first=True, time="t")
-    assert sorted(described(resorted)) == sorted(described(whole))
-    assert described(read_history(frame, winner_first=True, time="t", seed=1)) != described(whole)
+    whole, early = rounds(frame), rounds(frame.filter(t=0))
+    outcomes = np.array([won for _, won in whole])
+    assert all((a == "3") == (won == -1) for a, won in whole)
+    assert abs(outcomes.mean()) < 0.06
+    assert abs(np.mean(outcomes[1:] * outcomes[:-1])) < 0.06
+    assert whole[: len(early)] == early
+    assert rounds(frame.sort("w")) == whole != rounds(frame, seed=1)
 
 
 COLUMNS = {
@@ -212,16 +218,16 @@ COLUMNS = {
     ],
 )
 def test_frames(make):
-    history = read_history(make(COLUMNS), items=("a", "b"), scores=("x", "y"), time="t", neutral="n")
-    assert described(history) == [("7", "9", -1, 0), ("9", "7", 0, 1), ("7", "8", 1, 3)]
-    assert history.scores.tolist() == [[2, 3.5], [0, 0], [1, 0]]
-    assert history.neutral.tolist() == [True, False, True]
-    assert history.notes == ("Left out 1 row not yet played, with no result (row 2).",)
+    history, reading = read_results(make(COLUMNS), items=("a", "b"), scores=("x", "y"), time="t", neutral="n")
+    assert described(history) == [("7", "8", 1, 3), ("9", "7", 0, 1), ("7", "9", -1, 0)]
+    assert history.scores.tolist() == [[1, 0], [0, 0], [2, 3.5]]
+    assert history["neutral"].tolist() == [True, False, True]
+    assert reading.notes == ("Left out 1 row not yet played, with no result (row 2).",)
 
 
 def test_a_name_that_pandas_lost_is_named():
     with pytest.raises(InputError, match=r"row 2: .*keep_default_na"):
-        read_history(pd.DataFrame({"a": ["A", None], "b": ["B", "A"], "won": [True, False]}))
+        read(pd.DataFrame({"a": ["A", None], "b": ["B", "A"], "won": [True, False]}))
 
 
 def test_pandas_needs_no_pyarrow():
@@ -229,12 +235,12 @@ def test_pandas_needs_no_pyarrow():
 import sys
 sys.modules["pyarrow"] = None
 import pandas as pd
-from olframe.data.results_table import read_history
+from olframe.data.results_table import read_results
 frame = pd.DataFrame({"a": ["x", 7], "b": ["y", "x"], "r": [1, -1], "t": pd.to_datetime([1, 0], unit="D")})
-print(read_history(frame, items=("a", "b"), outcome="r", time="t").names)
+print(read_results(frame, items=("a", "b"), outcome="r", time="t")[0].names)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert done.stdout == "['7', 'x', 'y']\n"
+    assert done.stdout == "['x', 'y', '7']\n"
 
 
 @pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
@@ -242,18 +248,18 @@ print(read_history(frame, items=("a", "b"), outcome="r", time="t").names)
 def test_pandas_moments_of_every_unit(unit, zone):
     when = pd.to_datetime(["2024-01-31"]).as_unit(unit).tz_localize(zone)
     frame = pd.DataFrame({"a": ["x"], "b": ["y"], "sign": [1], "when": when})
-    assert read_history(frame, items=(1, 2), outcome=3, time=4).times.tolist() == [to_days(when[0])]
+    assert read(frame, items=(1, 2), outcome=3, time=4)["time"].tolist() == [to_days(when[0])]
 
 
 @pytest.mark.parametrize("number", [7, 2024.5, 20240131, 20241331, 1e8, -2e9, 17 * 10**11, 17 * 10**17])
 def test_a_number_is_the_same_time_alone_and_in_a_column(number):
     frame = pl.DataFrame({"a": ["x"], "b": ["y"], "sign": [1], "when": [number]})
-    assert read_history(frame, items=(1, 2), outcome=3, time=4).times.tolist() == [to_days(number)]
+    assert read(frame, items=(1, 2), outcome=3, time=4)["time"].tolist() == [to_days(number)]
 
 
 def test_a_few_new_rows_of_a_signed_history_are_signed(column):
     def after(earlier, later):
-        return column(later, conventions=column(earlier).conventions).outcomes.tolist()
+        return column(later, earlier=column(earlier, part=1)).outcomes.tolist()
 
     assert after("1|-1|0", "1|0") == [1, 0]
     assert after("1|-1|0", "0") == [0]

@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 
 from olframe import InputError
 from olframe.data import delimited
+from olframe.data.columns import Columns, Reading
 from olframe.data.pairs_table import read_pairs
-from olframe.data.results_table import read_history
+from olframe.data.results_table import read_results
 from olframe.data.times import to_days
 from olframe.data.words import clean_name
+from reading import notes, read
 
 BODY = "Curaçao,NA,1\nNA,New Zealand,0.5\nNew Zealand,Curaçao,0\n"
 CLEAN = "home,away,result\n" + BODY
@@ -24,7 +26,7 @@ ROWS = [("Curaçao", "NA", 1), ("NA", "New Zealand", 0), ("New Zealand", "Curaç
 def rows(history):
     return [
         (history.names[a], history.names[b], outcome)
-        for (a, b), outcome in zip(history.items.tolist(), history.outcomes.tolist(), strict=True)
+        for (a, b), outcome in zip(history.pairs.tolist(), history.outcomes.tolist(), strict=True)
     ]
 
 
@@ -59,20 +61,20 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_every_form_gives_the_same_rows(save, form):
-    assert rows(read_history(save(SAVED[form]))) == ROWS
+    assert rows(read(save(SAVED[form]))) == ROWS
 
 
 @pytest.mark.parametrize("form", [form for form, text in SAVED.items() if "result" in str(text)[:60]])
 def test_every_form_gives_the_same_rows_by_position_or_heading(save, form):
     path = save(SAVED[form])
-    assert rows(read_history(path, items=(1, "2"), outcome=3)) == ROWS
+    assert rows(read(path, items=(1, "2"), outcome=3)) == ROWS
     if "without" not in form:
-        assert rows(read_history(path, items=("HOME", " Away"), outcome="Result")) == ROWS
+        assert rows(read(path, items=("HOME", " Away"), outcome="Result")) == ROWS
 
 
 def test_headings_match_whatever_joins_their_words(save):
     path = save("Away Team,homeTeam,x,y\nA,B,1,2\n")
-    assert rows(read_history(path, items=("home_team", "away_team"), scores=("y", "x"))) == [("B", "A", 1)]
+    assert rows(read(path, items=("home_team", "away_team"), scores=("y", "x"))) == [("B", "A", 1)]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +99,7 @@ def test_headings_match_whatever_joins_their_words(save):
 )
 def test_a_fault_is_named(save, text, message):
     with pytest.raises(InputError, match=message):
-        read_history(save(text))
+        read(save(text))
 
 
 @pytest.mark.parametrize(
@@ -112,7 +114,7 @@ def test_a_fault_is_named(save, text, message):
 )
 def test_wrong_columns(save, columns, message):
     with pytest.raises(InputError, match=message):
-        read_history(save(CLEAN), **columns)
+        read(save(CLEAN), **columns)
 
 
 @pytest.mark.parametrize(
@@ -125,58 +127,59 @@ def test_wrong_columns(save, columns, message):
     ],
 )
 def test_a_header_is_told_from_a_first_row(save, text, outcomes):
-    history = read_history(save(text))
-    assert (history.outcomes.tolist(), history.notes) == (outcomes, ())
+    assert (read(save(text)).outcomes.tolist(), notes(save(text))) == (outcomes, ())
 
 
 def test_months_and_years_of_two_digits(save):
-    assert read_history(save("A,B,1,1970-02\nB,C,-1,13/01/70\n"), time=4).times.tolist() == [12, 31]
+    assert read(save("A,B,1,1970-02\nB,C,-1,13/01/70\n"), time=4)["time"].tolist() == [31, 12]
     with pytest.raises(InputError, match=r"line 1: '31/12/65' .* with the century"):
-        read_history(save("A,B,1,31/12/65\nB,C,-1,13/01/70\n"), time=4)
+        read(save("A,B,1,31/12/65\nB,C,-1,13/01/70\n"), time=4)
 
 
 def test_a_time_in_a_file_is_exactly_the_time_given_alone(save):
     texts = ["1872-11-30", "1999-12-31 23:59:59.25", "2024-02-29T01:02:03Z", "2024-03-01T00:00:00+02:00"]
-    history = read_history(save("".join(f"A,B,1,{text}\n" for text in texts)), time=4)
-    assert history.times.tolist() == list(map(to_days, texts))
+    history = read(save("".join(f"A,B,1,{text}\n" for text in texts)), time=4)
+    assert history["time"].tolist() == list(map(to_days, texts))
 
 
 def test_gzip(save):
     packed = gzip.compress(("\ufeff" + CLEAN.replace("\n", "\r\n")).encode())
-    assert rows(read_history(save(packed, "table.csv.GZ"))) == ROWS
+    assert rows(read(save(packed, "table.csv.GZ"))) == ROWS
     with pytest.raises(InputError, match="truncated gzip"):
-        read_history(save(packed[:-9], "table.csv.gz"))
+        read(save(packed[:-9], "table.csv.gz"))
 
 
 def test_a_curly_apostrophe_is_a_straight_one(save):
-    history = read_history(save("a,b,winner\nO’Neil,Li,O'Neil\nLi,O'Neil,O’Neil\n"))
+    history = read(save("a,b,winner\nO’Neil,Li,O'Neil\nLi,O'Neil,O’Neil\n"))
     assert rows(history) == [("O'Neil", "Li", 1), ("Li", "O'Neil", -1)]
 
 
 def test_ids_saved_as_floats_are_the_same_ids(save):
-    history = read_history(save("a,b,winner\n701.0,8,701.0\n8.0,7.01E+02,701.0\n8.0,9,draw\n"))
+    history = read(save("a,b,winner\n701.0,8,701.0\n8.0,7.01E+02,701.0\n8.0,9,draw\n"))
     assert rows(history) == [("701", "8", 1), ("8", "701", -1), ("8", "9", 0)]
-    assert read_history(save("a,b,r\n1.0,1.5,1\n1,2.0,-1\n")).names == ["1.0", "1.5", "1", "2.0"]
+    assert read(save("a,b,r\n1.0,1.5,1\n1,2.0,-1\n")).names == ["1.0", "1.5", "1", "2.0"]
 
 
 @pytest.mark.parametrize("text", ["date,loser,winner\n2024,B,A\n", "Winner,Loser,score\nA,B,6-4\n"])
 def test_three_columns_that_name_the_winner_and_the_loser(save, text):
-    assert rows(read_history(save(text), winner_first=True)) in ([("A", "B", 1)], [("B", "A", -1)])
+    assert rows(read(save(text), winner_first=True)) == [("A", "B", 1)]
 
 
 def test_fixtures_with_a_spreadsheets_serial_dates_do_not_follow_real_dates(save):
-    history = read_history(save("date,a,b,r\n2024-01-31,A,B,1\n"), items=("a", "b"), outcome="r", time="date")
+    _, reading = read_results(
+        save("date,a,b,r\n2024-01-31,A,B,1\n"), items=("a", "b"), outcome="r", time="date"
+    )
     with pytest.raises(InputError, match="a time would be read as a plain number, but as a date"):
-        read_pairs(save("date,a,b\n45667,A,B\n"), time="date", conventions=history.conventions)
+        read_pairs(save("date,a,b\n45667,A,B\n"), reading)
 
 
 def test_a_repeated_heading_needs_a_position(save):
     with pytest.raises(InputError, match="several columns 'team'; give a position: 1 or 2"):
-        read_history(save("team,team,r\nA,B,1\n"), items=("team", 2))
+        read(save("team,team,r\nA,B,1\n"), items=("team", 2))
 
 
 def test_rows_left_out_are_counted(save):
-    history = read_history(
+    history, reading = read_results(
         save("d,a,b,x,y\n1,A,B,1,0\n2,Z,Z,1,0\n3,A,C,,\n,,,,\nTBD,Y,,NA,NA\n"),
         items=("a", "b"),
         scores=("x", "y"),
@@ -184,21 +187,21 @@ def test_rows_left_out_are_counted(save):
     )
     assert rows(history) == [("A", "B", 1)]
     assert history.names == ["A", "B"]
-    assert history.notes == (
+    assert reading.notes == (
         "Left out 2 rows not yet played, with no result (the first is line 4).",
         "Left out 1 row pairing an item with itself (line 3).",
     )
 
 
 def test_a_header_alone_is_an_empty_history(save):
-    assert len(read_history(save("home,away,result\n"))) == 0
-    assert len(read_history(save("d,a,b,x,y\n"), items=(2, 3), scores=("x", "y"), time="d")) == 0
+    assert len(read(save("home,away,result\n"))) == 0
+    assert len(read(save("d,a,b,x,y\n"), items=(2, 3), scores=("x", "y"), time="d")) == 0
 
 
 def test_names_are_kept_as_written(save):
-    history = read_history(save('007,7,1\nnull,O"Neil,-1\n#1,nan,1\nPeru,peru,1\n'))
+    history, reading = read_results(save('007,7,1\nnull,O"Neil,-1\n#1,nan,1\nPeru,peru,1\n'))
     assert history.names == ["007", "7", "null", 'O"Neil', "#1", "nan", "Peru", "peru"]
-    assert "'Peru', 'peru'" in history.notes[0]
+    assert "'Peru', 'peru'" in reading.notes[0]
 
 
 NAMES = st.text("ab, ;\"'\n\té", min_size=1, max_size=4).map("n{}n".format).map(clean_name)
@@ -214,35 +217,36 @@ def test_whatever_the_csv_module_writes_is_read_back_across_blocks(tmp_path_fact
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "HEAD_LINES", 10)
         patch.setattr(delimited, "BLOCK_CHARACTERS", 50)
-        assert rows(read_history(path)) == plain + [row for row in written if row[0] != row[1]] + plain
+        assert rows(read(path)) == plain + [row for row in written if row[0] != row[1]] + plain
         path.write_bytes(f"{text.getvalue()}p{separator}q{separator}what".encode())
         line = text.getvalue().count("\n") + 1
         with pytest.raises(InputError, match=f"line {line}: 'what'"):
-            read_history(path)
+            read(path)
 
 
 def pairs(found):
-    return [(found.names[a], found.names[b]) for a, b in found.items.tolist()]
+    return [(found.names[a], found.names[b]) for a, b in found.pairs.tolist()]
 
 
 @pytest.mark.parametrize("header", ["", "home,away\n", "Team 1,Team 2\n", "a,b\n", "home_team,away_team\n"])
 def test_a_plain_file_of_pairs_ignores_the_historys_columns(save, header):
     path = save(header + "Peru,Chile\n\nSpain,Italy\n")
-    found = read_pairs(path, items=("home_team", "away_team"), time="date", neutral="neutral")
+    earlier = Reading(Columns(items=("home_team", "away_team"), time="date", neutral="neutral"))
+    found, _ = read_pairs(path, earlier)
     assert pairs(found) == [("Peru", "Chile"), ("Spain", "Italy")]
-    assert found.times is None
-    assert pairs(read_pairs(path, items=(2, 3), time=1)) == pairs(found)
+    assert "time" not in found
+    assert pairs(read_pairs(path, items=(2, 3), time=1)[0]) == pairs(found)
 
 
 @pytest.mark.parametrize("text", ["a,b\n", "a,b\nc,d\n", "Team A,Team B\nTeam C,Team D\n", "1,2\n3,4\n"])
 def test_names_that_sound_like_headings_are_pairs(save, text):
     known = set(re.split("[,\n]", text))
-    assert len(read_pairs(save(text), known=known)) == text.count("\n")
+    assert len(read_pairs(save(text), known=known)[0]) == text.count("\n")
 
 
 def test_fixtures_keep_their_order_times_and_grounds(save):
     path = save("date,h,a,hs,as,neutral\n1970-01-03,A,B,,,TRUE\n,C,A,,,\n")
-    found = read_pairs(path, items=("h", "a"), time="date", neutral="neutral")
+    found, _ = read_pairs(path, items=("h", "a"), time="date", neutral="neutral")
     assert pairs(found) == [("A", "B"), ("C", "A")]
-    assert found.times.tolist() == pytest.approx([2, float("nan")], nan_ok=True)
-    assert found.neutral.tolist() == [True, False]
+    assert found["time"].tolist() == pytest.approx([2, float("nan")], nan_ok=True)
+    assert found["neutral"].tolist() == [True, False]

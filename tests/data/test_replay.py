@@ -55,13 +55,14 @@ def test_a_shuffle_keeps_time_order_and_every_row():
     frame = pl.DataFrame({"a": rows + 1, "b": 0, "sign": 1, "t": rows // 2500})
     options = {"game": "max-cut", "items": ("a", "b"), "outcome": "sign", "time": "t"}
     plain, spec = (
-        queries(olframe.replay(frame, **options)),
+        sorted(queries(olframe.replay(frame, **options))),
         olframe.replay(frame, shuffle=True, **options).spec,
     )
     first, again, second = (queries(olframe.make_nature(spec, repeat=repeat)) for repeat in (0, 0, 1))
     assert first == again
     assert plain != first != second
-    assert (sorted(first[:2500]), sorted(first[2500:])) == (plain[:2500], plain[2500:])
+    assert sorted(first) == plain
+    assert max(map(max, first[:2500])) == 2500
 
 
 def test_vertices_are_shuffled_unless_the_user_objects(save):
@@ -131,9 +132,9 @@ def test_the_likelier_outcome_is_scored_too(cli, save):
 def test_a_file_sorted_by_outcome_is_pointed_out(cli, save):
     options = ("--game", "max-cut", "--learners", "uniform")
     in_runs = save("a,b,1\n" * 20 + "b,c,-1\n" * 20)
-    assert "changes only 1 time," in report(cli, in_runs, *options)
-    assert "changes only" not in report(cli, in_runs, *options, "--shuffle")
-    assert "changes only" not in report(cli, save("a,b,1\nb,c,-1\n" * 20), *options)
+    assert "changes only 1 time," in report(cli, in_runs, *options, "--in-order")
+    assert "changes only" not in report(cli, in_runs, *options)
+    assert "changes only" not in report(cli, save("a,b,1\nb,c,-1\n" * 20), *options, "--in-order")
 
 
 def test_a_class_stays_text(cli, save):

@@ -65,8 +65,8 @@ def test_names_stay_text(predict):
         (results(60), [], 60),
         (results(100), [], 100),
         (results(60)[::-1] + results(3), [], 63),
-        (results(100)[40:], [], 100),
-        (results(30), [], 60),
+        (results(100)[40:], ["--overlap", "learn"], 120),
+        (results(30), ["--overlap", "skip"], 60),
         (["Chile,Peru,1"], [], 61),
         (results(40, seed=1), ["--overlap", "learn"], 100),
         (results(60)[::2], ["--overlap", "skip"], 60),
@@ -99,7 +99,7 @@ def test_dates_tell_rematches_from_repeats(predict):
     dated = [f"{row},2024-01-{1 + at // 4:02}" for at, row in enumerate(results(100))]
     predict(dated[:62], "--model", "m", "--time", 4)
     assert "Learned 38 rows, and skipped 2" in predict(dated[60:], "--model", "m", "--time", 4)[2]
-    status, _, err = predict(dated, "--model", "m")
+    status, _, err = predict(dated, "--model", "m", "--no-time")
     assert (status, "name the same columns" in err, Predictor.load("m").rows) == (2, True, 100)
 
 
@@ -139,8 +139,9 @@ def test_a_corrected_row_is_not_learned_beside_the_old_one(predict, row, cell, v
     rows[row] = ",".join(cells)
     status, _, err = predict(rows, *flags)
     assert (status, Predictor.load("m").rows) == (2, 20)
-    assert f"{cells[0]!r} and {cells[1]!r} on {cells[3]} seems to correct" in err
-    assert "Learned 6 rows" in predict(rows, *flags, "--overlap", "skip")[2]
+    assert f"line {row + 1}, {cells[0]!r} and {cells[1]!r} on {cells[3]}" in err
+    assert predict(rows, *flags, "--overlap", "replace", "--csv")[1] == predict(rows, "--time", 4, "--csv")[1]
+    assert Predictor.load("m").rows == 25
 
 
 def test_late_rows_second_legs_and_other_files_are_no_corrections(predict):
@@ -149,7 +150,7 @@ def test_late_rows_second_legs_and_other_files_are_no_corrections(predict):
         (rows[:4] + rows[5:10], 9),
         (rows[:10], 10),  # a late row
         (["Fiji,Laos,1,2024-01-11"], 11),
-        (["Fiji,Laos,-1,2024-01-11"], 12),
+        (["Fiji,Laos,1,2024-01-11", "Fiji,Laos,-1,2024-01-11"], 12),  # a rematch, beside the first game
         (rows[:20], 22),  # lacks the other file's rows
         (rows[15:], 30),
     ]
@@ -193,3 +194,120 @@ def test_piped_csv_keeps_accents_whatever_the_locale(tmp_path):
     command = [sys.executable, "-m", "olframe", "predict", "results.csv", "--game", "gambling", "--csv"]
     printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert "1,Zoë," in printed.decode("utf-8")
+
+
+WINS = [
+    "day,event,winner,loser",
+    *(f"2024-01-{1 + at // 2:02},x,{'AB'[at % 5 == 0]},C{at % 2}" for at in range(40)),
+]
+
+
+def test_a_model_remembers_how_its_history_was_read(predict, cli, tmp_path):
+    flags, ask = ("--items", "winner", "loser", "--winner-first"), ("--pairs", "pairs.csv", "--csv")
+    (tmp_path / "pairs.csv").write_text("A,C0\nC0,A\n")
+    predict(WINS[:21], *flags, "--model", "m")
+    (tmp_path / "new.csv").write_text("\n".join([WINS[0], *WINS[21:]]))
+    assert "Learned 20 rows" in cli("predict", "new.csv", "--model", "m")[2]
+    out = cli("predict", "--model", "m", *ask)[1]
+    assert out == predict(WINS, *flags, *ask)[1]
+    forth, back = csv.DictReader(io.StringIO(out))
+    assert float(forth["first_wins"]) == pytest.approx(float(back["second_wins"]))
+
+
+def test_winner_first_is_not_carried_to_a_table_with_outcomes(predict):
+    predict(["A,B", "B,C"], "--winner-first", "--model", "m")
+    predict(["D,E,-1", "E,F,1"], "--model", "m")
+    assert Predictor.load("m").history()["outcome"].to_list() == [1, 1, -1, 1]
+
+
+def test_the_pairs_own_neutral_column_is_used(predict, tmp_path):
+    (tmp_path / "pairs.csv").write_text("neutral,home,away\nyes,X,Y\nno,X,Y\n")
+    out = predict([f"{a},{b},1" for a, b in ["AB", "BA"] * 20], "--pairs", "pairs.csv", "--csv")[1]
+    even, home = csv.DictReader(io.StringIO(out))
+    assert (even["first_wins"], float(home["first_wins"]) > 0.7) == (even["second_wins"], True)
+
+
+def test_at_and_rename(predict, cli):
+    predict(daily(28), "--model", "m")
+    assert (
+        cli("predict", "--model", "m", "--at", "2024-01-10")[1] == predict(daily(10), "--at", "2024-01-10")[1]
+    )
+    assert "no result as early" in cli("predict", "--model", "m", "--at", "2023-01-01")[2]
+    renamed = [row.replace("Peru", "Perú") for row in daily(30)]
+    assert "Learned 2 rows" in predict(renamed, "--model", "m", "--rename", "Peru", "Perú")[2]
+    assert (
+        cli("predict", "--model", "m")[1]
+        == predict(renamed)[1]
+        == predict(daily(30), "--rename", "Peru", "Perú")[1]
+    )
+    assert predict(daily(30), "--model", "m", "--rename", "Peru", "Perú")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "flags", "is_dated"),
+    [
+        ("kick-off", "13/01/2024", [], True),
+        ("tourney_date", "20240113", [], True),
+        ("tstamp", "1705104000.5", [], True),
+        ("attendance", "20240113", [], False),
+        ("birth date", "2001-01-13", [], False),
+        ("start,end", "2024-01-13,2024-01-14", [], False),
+        ("date,entered", "2024-01-13,2024-01-14", [], True),
+        ("date", "2024-01-13", ["--no-time"], False),
+        ("date", "01/02/2024", ["--in-order"], False),
+    ],
+)
+def test_one_evident_column_of_dates_is_used(predict, header, cells, flags, is_dated):
+    err = predict(
+        [f"a,b,r,{header}", f"A,B,1,{cells}"], "--items", 1, 2, "--outcome", 3, "--model", "m", *flags
+    )[2]
+    assert (
+        ("taken for the rows' times" in err)
+        == is_dated
+        == (Predictor.load("m").history()["time"][0] is not None)
+    )
+
+
+def test_out_replaces_nothing_precious(predict, cli, tmp_path):
+    predict(results(9), "--model", "league.model")
+    cli("tournament", "--learners", "uniform", "--natures", "random:n=4,rounds=8", "--out", "runs")
+    (log,) = (tmp_path / "runs").glob("*.jsonl")
+    (tmp_path / "kept.csv").write_text("kept")
+    (tmp_path / "kept.csv").chmod(0o444)
+    os.link("history.csv", "linked.csv")
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+    targets = {
+        "league.model": "a model",
+        log: "stored run",
+        "runs/olframe-results.json": "stored run",
+        "kept.csv": "read-only",
+    }
+    file = "history.csv", "--game", "gambling"
+    for command in (("predict", *file), ("backtest", *file), ("report", "runs", "--format", "csv")):
+        for target, why in (targets | ({} if "runs" in command else {"linked.csv": "the history"})).items():
+            status, _, err = cli(*command, "--out", target)
+            assert (status, why in err) == (2, True), (command, target)
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()} == before
+
+
+def test_two_commands_at_once_both_keep_their_rows(tmp_path):
+    commands = []
+    for team in "ABC":
+        (tmp_path / f"{team}.csv").write_text("".join(f"{team},{at},1\n" for at in range(2000)))
+        command = [
+            sys.executable,
+            "-m",
+            "olframe",
+            "predict",
+            f"{team}.csv",
+            "--game",
+            "gambling",
+            "--model",
+            "m",
+        ]
+        commands.append(
+            subprocess.Popen([*command, "--learner", "elo"], cwd=tmp_path, stdout=subprocess.DEVNULL)
+        )
+    assert [command.wait() for command in commands] == [0, 0, 0]
+    assert Predictor.load(tmp_path / "m").rows == 6000
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["A.csv", "B.csv", "C.csv", "m"]

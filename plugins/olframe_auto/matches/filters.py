@@ -8,7 +8,7 @@ typical gaps between a player's matches.
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,21 +17,36 @@ from olframe_auto.compiled import compiled
 from olframe_auto.logistic import moderated, newton_step
 from olframe_auto.matches import circles, echoes
 
-# Each filter: a newcomer's variance; per gap, the variance gained and the share of a skill lost; the tide's
-# variance as a share of a newcomer's; the share of the echo that it adds; the share that a lapse erases.
-_BANK = (
-    (0.67, 1e-07, 0.0, 0.0, 0.0, 0.0),
-    (2.0, 0.0004, 0.0, 0.03, 1.1, 0.85),
-    (6.0, 0.0022, 0.0, 0.014, 1.1, 0.85),
-    (1.3, 0.02, 0.002, 0.0062, 1.1, 0.85),
-    (0.1, 0.0001, 0.0002, 0.003, 0.15, 0.85),
-    (0.5, 0.0005, 0.0, 0.01, 0.15, 0.85),
-    (1.1, 0.003, 0.00091, 0.05, 0.15, 0.85),
-    (0.2, 0.0091, 0.066, 0.03, 0.15, 0.85),
+
+class Filter(NamedTuple):
+    name: str
+    on_margins: bool
+    prior: float  # a newcomer's variance
+    drift: float  # the variance gained in a gap
+    reversion: float  # the share of a skill lost in a gap
+    tide: float  # the tide's variance, as a share of a newcomer's
+    echo: float  # the share of the echo that it adds
+    erased: float  # the share of a skill that a lapse erases
+    weight: tuple[float, float]  # the mean and the variance of its lead's weight in the forecast
+    trust: float = 0.0  # its prior chance of being the right filter for a ranking
+
+
+BANK = (
+    Filter("fixed", False, 0.67, 1e-07, 0.0, 0.0, 0.0, 0.0, (0.12, 0.097), trust=0.3),
+    Filter("steady", False, 2.0, 0.0004, 0.0, 0.03, 1.1, 0.85, (0.25, 0.097), trust=0.5),
+    Filter("wide", False, 6.0, 0.0022, 0.0, 0.014, 1.1, 0.85, (0.02, 0.02), trust=0.2),
+    Filter("narrow_margins", True, 0.1, 0.0001, 0.0002, 0.003, 0.15, 0.85, (0.68, 0.05)),
+    Filter("steady_margins", True, 0.5, 0.0005, 0.0, 0.01, 0.15, 0.85, (0.33, 0.05)),
+    Filter("wide_margins", True, 1.1, 0.003, 0.00091, 0.05, 0.15, 0.85, (0.1, 0.11)),
+    Filter("quick_margins", True, 0.2, 0.0091, 0.066, 0.03, 0.15, 0.85, (0.13, 0.03)),
 )
-PRIOR, _DRIFT, _REVERSION, _TIDE, _ECHO, _ERASED = np.array(_BANK).T.copy()
-COUNT, ON_RESULTS = len(_BANK), 4
-RESULTS, MARGINS = 1, 5
+NAMES = [each.name for each in BANK]
+PRIOR, _DRIFT, _REVERSION, _TIDE, _ECHO, _ERASED = (
+    np.array([getattr(each, name) for each in BANK])
+    for name in ("prior", "drift", "reversion", "tide", "echo", "erased")
+)
+COUNT, ON_RESULTS = len(BANK), sum(not each.on_margins for each in BANK)
+RESULTS, MARGINS = NAMES.index("steady"), NAMES.index("steady_margins")
 """The middling filters of each kind, which the other features are measured by."""
 
 _MATCH_GAP = 0.041  # the gaps that a match itself counts for
@@ -82,7 +97,7 @@ def recall(model: Any, items: Any, now: Any, side: int, item: int, time: float) 
     """Write what each filter believes of ``item`` at this time. A stranger is like the recent field."""
     player = items[item]
     now.gaps[side], now.echo[side] = clock.away(model, player, time), echoes.echo(items, player)
-    gaps, lapse = _MATCH_GAP + now.gaps[side], _lapse(model, player, time)
+    gaps, lapse = now.gaps[side] + (0.0 if player.timeless else _MATCH_GAP), _lapse(model, player, time)
     for f in range(COUNT):
         kept = 1 - _ERASED[f] * lapse if player.games else 0.0
         own = player.own[f] / (1 + _REVERSION[f] * gaps) + _ECHO[f] * now.echo[side]
@@ -101,31 +116,50 @@ def place_newcomer(model: Any, now: Any, side: int) -> None:
 
 
 @compiled
-def update(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) -> tuple[float, float, float]:
-    """Learn one match from the beliefs in ``now``. Leaves whole skills in ``own``, for :func:`mingle`.
+def _apart(a: Any, b: Any) -> float:
+    """The squared distance between two players' circles, if both have one."""
+    return max(2 - 2 * circles.dot(a.circle, b.circle), 0.0) if a.games > 0 and b.games > 0 else 0.0
 
-    Returns the margin's surprise, and the step and the shrinkage per unit of variance of ``RESULTS``.
-    """
-    met = a.games > 0 and b.games > 0
-    apart = max(2 - 2 * circles.dot(a.circle, b.circle), 0.0)  # the squared distance, if both have one
-    if met:
+
+@compiled
+def _belief(model: Any, now: Any, f: int, apart: float) -> tuple[float, float, float]:
+    """A filter's lead, the lead's variance, and the home advantage's part of that."""
+    home_doubt = _HOME_PRIOR * PRIOR[f] * (1 - model.home_known[f]) * now.home
+    lead = now.skill[0, f] - now.skill[1, f] + now.home * model.home[f]
+    return lead, now.doubt[0, f] + now.doubt[1, f] + home_doubt + _TIDE[f] * PRIOR[f] * apart, home_doubt
+
+
+@compiled
+def judge(model: Any, now: Any, a: Any, b: Any, result: float) -> None:
+    """Note how well each filter foresaw a result, and how alike the opponents were."""
+    if a.games > 0 and b.games > 0:
         one, other = (
             now.skill[0, RESULTS] - model.field[RESULTS],
             now.skill[1, RESULTS] - model.field[RESULTS],
         )
         model.alike = _PAIRING_MEMORY * model.alike + one * other
         model.spread = _PAIRING_MEMORY * model.spread + (one * one + other * other) / 2
+    apart = _apart(a, b)
+    for f in range(ON_RESULTS):
+        lead, variance, _ = _belief(model, now, f, apart)
+        log_odds = moderated(lead, variance)
+        likelihood = result * log_odds / 2 - math.log(math.cosh(log_odds / 2))
+        model.evidence[f] = _EVIDENCE_MEMORY * model.evidence[f] + likelihood
+
+
+@compiled
+def update(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) -> tuple[float, float, float]:
+    """Learn one match from the beliefs in ``now``. Leaves whole skills in ``own``, for :func:`mingle`.
+
+    Returns the margin's surprise, and the step and the shrinkage per unit of variance of ``RESULTS``.
+    """
+    apart = _apart(a, b)
     surprise = main_step = main_shrink = 0.0
     for f in range(COUNT):
-        home_doubt = _HOME_PRIOR * PRIOR[f] * (1 - model.home_known[f]) * now.home
-        tide_doubt = _TIDE[f] * PRIOR[f] if met else 0.0
-        lead = now.skill[0, f] - now.skill[1, f] + now.home * model.home[f]
-        variance = now.doubt[0, f] + now.doubt[1, f] + home_doubt + tide_doubt * apart
+        lead, variance, home_doubt = _belief(model, now, f, apart)
+        tide_doubt = _TIDE[f] * PRIOR[f] if apart > 0 else 0.0
         if f < ON_RESULTS:
-            log_odds = moderated(lead, variance)
-            step, shrink = newton_step(log_odds, variance, result)
-            likelihood = result * log_odds / 2 - math.log(math.cosh(log_odds / 2))
-            model.evidence[f] = _EVIDENCE_MEMORY * model.evidence[f] + likelihood
+            step, shrink = newton_step(moderated(lead, variance), variance, result)
         else:
             step, shrink = (victory - lead) / (1 + variance), 1 / (1 + variance)
         if f == RESULTS:

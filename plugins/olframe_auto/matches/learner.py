@@ -1,8 +1,6 @@
-"""Strengths, their uncertainties and the chance of a draw, read from the filters."""
+"""Strengths and their uncertainties, read from the filters."""
 
 from __future__ import annotations
-
-import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from olframe_auto import saved
 from olframe_auto.matches import filters, kernels
 from olframe_auto.pairwise import Pairwise
 
-_PRIOR_ODDS = np.array([0.3, 0.5, 0.15, 0.05])  # of each filter on results being the right one
+_PRIOR_ODDS = np.array([each.trust for each in filters.BANK[: filters.ON_RESULTS]])
 _OPEN_MIND = 0.03  # the chance that the past has misled: skills that have never changed still may
 _MARGIN_SHARE = 0.1  # enough for margins to part equal records, and too little to outweigh results
 _LOG_ODDS_PER_MARGIN = 2.0
@@ -24,18 +22,14 @@ class Matches(Pairwise):
     def __init__(self, game: olframe.Game) -> None:
         super().__init__(game, kernels)
 
-    def draw_probability(self, items: olframe.Items) -> float:
-        self.log_odds(items)
-        return 1 / (1 + math.exp(-self._scratch["draw_log_odds"][0]))
+    def scores(self, time: float) -> olframe.Floats:
+        """Strengths in log-odds, at this time or else the latest."""
+        return self._ratings(time)[0]
 
-    def scores(self) -> olframe.Floats:
-        """Strengths in log-odds, at the time observed or else the latest."""
-        return self._ratings()[0]
+    def uncertainties(self, time: float) -> olframe.Floats:
+        return np.sqrt(self._ratings(time)[1])
 
-    def uncertainties(self) -> olframe.Floats:
-        return np.sqrt(self._ratings()[1])
-
-    def _ratings(self) -> olframe.Floats:
+    def _ratings(self, time: float) -> olframe.Floats:
         """Means and variances, averaged over the filters on results by how well each has predicted."""
         model = self._model[0]
         odds = _PRIOR_ODDS * np.exp(model["evidence"] - model["evidence"].max())
@@ -45,8 +39,8 @@ class Matches(Pairwise):
         if model["margins"]:
             blends[0] *= 1 - _MARGIN_SHARE
             blends[0, filters.MARGINS] = _MARGIN_SHARE * _LOG_ODDS_PER_MARGIN
-        ratings = np.zeros((2, self._n))
-        kernels.rate(self._model, self._items, np.zeros_like(self._scratch), self._now, blends, ratings)
+        ratings = np.zeros((2, self.n))
+        kernels.rate(self._model, self._items, np.zeros_like(self._scratch), self._now(time), blends, ratings)
         return ratings
 
     def _check(self, model: NDArray[np.void], held: NDArray[np.void]) -> None:

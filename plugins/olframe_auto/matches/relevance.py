@@ -24,34 +24,35 @@ _KEPT = 1 - PERIOD * 4.8e-05
 
 
 def fields(features: int) -> dict[str, Any]:
+    """What a regression needs besides. ``priors`` are the variances s, and ``cases`` counts the rounds."""
     vector, matrix = ("f8", features), ("f8", (features, features))
-    return {"weights": vector, "covariance": matrix, "information": matrix, "pull": vector, "priors": vector}
+    return {"information": matrix, "pull": vector, "priors": vector, "cases": "i8"}
 
 
 @compiled
-def note(model: Any, means: Any, x: Any, log_odds: float, sign: float) -> None:
+def note(regression: Any, case: Any, sign: float) -> None:
     """Add an outcome to the likelihood, expanded about the weights that forecast it."""
-    p, shift = 1 / (1 + math.exp(-log_odds)), 0.0
+    x, p, shift = case.x, 1 / (1 + math.exp(-case.log_odds)), 0.0
     for a in range(len(x)):
-        shift += (model.weights[a] - means[a]) * x[a]
+        shift += (regression.weights[a] - regression.means[a]) * x[a]
     for a in range(len(x)):
-        model.pull[a] += x[a] * (p * (1 - p) * shift + (1 + sign) / 2 - p)
-        value, row = p * (1 - p) * x[a], model.information[a]
+        regression.pull[a] += x[a] * (p * (1 - p) * shift + (1 + sign) / 2 - p)
+        value, row = p * (1 - p) * x[a], regression.information[a]
         for b in range(len(x)):
             row[b] += value * x[b]
 
 
 @compiled
-def wander(model: Any, a: int, rate: float, work: Any) -> None:
+def wander(regression: Any, a: int, rate: float, work: Any) -> None:
     """Let weight ``a`` drift, by ``rate`` times its prior variance a round."""
-    share = 1 / (model.information[a, a] + 1 / (PERIOD * rate * model.priors[a]))
-    pull = model.pull[a]
+    share = 1 / (regression.information[a, a] + 1 / (PERIOD * rate * regression.priors[a]))
+    pull = regression.pull[a]
     for b in range(len(work)):
-        work[b] = model.information[a, b]
+        work[b] = regression.information[a, b]
     for b in range(len(work)):
-        model.pull[b] -= share * work[b] * pull
+        regression.pull[b] -= share * work[b] * pull
         for c in range(len(work)):
-            model.information[b, c] -= share * (work[b] * work[c])
+            regression.information[b, c] -= share * (work[b] * work[c])
 
 
 @compiled
@@ -86,20 +87,20 @@ def _invert(matrix: Any, work: Any) -> None:
 
 
 @compiled
-def reconsider(model: Any, means: Any, nominal: Any, work: Any) -> None:
-    count, covariance = len(work), model.covariance
-    rarity = _RARITY + _EARLY_RARITY / (1 + model.rounds / _EARLY_ROUNDS)
+def reconsider(regression: Any, work: Any) -> None:
+    count, covariance = len(work), regression.covariance
+    rarity = _RARITY + _EARLY_RARITY / (1 + regression.cases / _EARLY_ROUNDS)
     for a in range(count):
-        precision = max(1 / covariance[a, a] - 1 / model.priors[a], 0.0)
-        pull = (model.weights[a] - means[a]) / covariance[a, a]
-        model.priors[a] = _likely_variance(nominal[a], precision, pull, rarity)
-        model.pull[a] *= _KEPT
+        precision = max(1 / covariance[a, a] - 1 / regression.priors[a], 0.0)
+        pull = (regression.weights[a] - regression.means[a]) / covariance[a, a]
+        regression.priors[a] = _likely_variance(regression.variances[a], precision, pull, rarity)
+        regression.pull[a] *= _KEPT
         for b in range(count):
-            model.information[a, b] *= _KEPT
-            covariance[a, b] = model.information[a, b]
-        covariance[a, a] += 1 / model.priors[a]
+            regression.information[a, b] *= _KEPT
+            covariance[a, b] = regression.information[a, b]
+        covariance[a, a] += 1 / regression.priors[a]
     _invert(covariance, work)
     for a in range(count):
-        model.weights[a] = means[a]
+        regression.weights[a] = regression.means[a]
         for b in range(count):
-            model.weights[a] += covariance[a, b] * model.pull[b]
+            regression.weights[a] += covariance[a, b] * regression.pull[b]

@@ -27,6 +27,9 @@ ITEM = {
 _MARKS = 1024
 SCRATCH = {
     "sums": ("f4", (3, 2 * RANK)),
+    "two_steps": "f8",
+    "three_steps": "f8",
+    "common": "f8",
     "query": "i8",
     "marked": ("i8", _MARKS),
     "marks": ("f4", _MARKS),
@@ -36,7 +39,7 @@ _UNIT = 63  # weights, which lie within ±2, are stored in 63rds
 _SOFTNESS = (0.05, 1.0)  # a sum s gives the vector s/√(|s|² + softness)
 _OWN_DIRECTION = 0.1
 _FADE = np.float32(1 - 1 / 128)
-_FEW = 8  # neighbours: so few that one more edge moves an item far
+FEW = 8  # neighbours: so few that one more edge moves an item far
 _THIRD_STEPS = 8
 
 
@@ -126,10 +129,10 @@ def link(items: Any, item: Any, other: int, sign: float, surprise: float, total:
 @compiled
 def ripple(items: Any, item: Any, total: Any) -> None:
     """Where the graph is sparse, let the neighbours follow."""
-    if item.listed <= _FEW:
+    if item.listed <= FEW:
         for at in range(degree(item)):
             neighbour = items[item.neighbours[at]]
-            if neighbour.listed <= _FEW:
+            if neighbour.listed <= FEW:
                 gather(items, neighbour, total)
                 _move(neighbour, total)
 
@@ -142,8 +145,8 @@ def _marked(now: Any, item: Any) -> float:
 
 
 @compiled
-def walks(items: Any, now: Any, i: int, j: int) -> tuple[float, float, float]:
-    """The mean sign of the walks from i to j of two steps and of three, and the number of the first."""
+def walk(items: Any, now: Any, i: int, j: int) -> None:
+    """Write the mean sign of the walks from i to j of two steps and of three, and count the first."""
     start, end = items[i], items[j]
     now.query = (now.query + 2**32) & (2**63 - 1)
     for at in range(degree(start)):
@@ -163,4 +166,4 @@ def walks(items: Any, now: Any, i: int, j: int) -> tuple[float, float, float]:
                 place = (via.listed - 1 - further) % NEIGHBOURS
                 walk = sign * via.edges[place, SIGN] * _marked(now, np.int64(via.neighbours[place]))
                 three, threes = three + walk, threes + abs(walk)
-    return two / (0.3 + twos), three / (0.3 * _UNIT + threes), twos
+    now.two_steps, now.three_steps, now.common = two / (0.3 + twos), three / (0.3 * _UNIT + threes), twos

@@ -1,4 +1,4 @@
-"""Sides, their uncertainties and the chance of a draw, read from the model of signs."""
+"""Sides and their uncertainties, read from the model of signs."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 import olframe
 from olframe_auto import clock, pairs, saved
 from olframe_auto.pairwise import Pairwise
-from olframe_auto.signs import graph, kernels
+from olframe_auto.signs import features, graph, kernels
 
 _TIED = 0.01
 _DRIFT = 0.01  # the share of an item's edges that a typical gap away makes stale
@@ -20,44 +20,44 @@ class Signs(Pairwise):
     def __init__(self, game: olframe.Game) -> None:
         super().__init__(game, kernels)
 
-    def draw_probability(self, items: olframe.Items) -> float:
-        self.log_odds(items)
-        return float((self._model["draws"][0] + 0.1) / (self._model["rounds"][0] + 1))
+    def _reach(self, items: olframe.Ints) -> olframe.Ints:
+        """A round also moves the neighbours of an item that has few."""
+        return np.concatenate([items, self._items["neighbours"][items, : graph.FEW].ravel()])
 
-    def scores(self) -> olframe.Floats:
+    def scores(self, time: float) -> olframe.Floats:
         """From -1 to 1: an item's side, and how firmly it is there. The most played item is on the + side."""
         from olframe_auto.signs.sides import leanings
 
         held = self._held
         if not len(held):
-            return np.zeros(self._n)
+            return np.zeros(self.n)
         sides = leanings(*self._edges(), held["vectors"][:, : graph.RANK])
         return self._for_every_item(0.0 - sides if sides[held["games"].argmax()] < 0 else sides)
 
     def _edges(self) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
         """The pairs that lean one way, each with about the sum of its recent signs."""
         met = pairs.entries(self._pairs)
-        sums = met["mean"] * ((met["games"] + np.float32(1)) / kernels.MEAN_UNIT)
+        sums = met["mean"] * ((met["games"] + np.float32(1)) / features.MEAN_UNIT)
         leaning = np.abs(sums) > _TIED
         low, high = pairs.ends(met["key"][leaning])
         return low.astype(np.int32), high.astype(np.int32), sums[leaning]
 
-    def uncertainties(self) -> olframe.Floats:
+    def uncertainties(self, time: float) -> olframe.Floats:
         """A heuristic: the standard error of a mean of as many signs as the item has fresh edges."""
-        fresh = self._held["games"] / (1 + _DRIFT * self._absences())
+        fresh = self._held["games"] / (1 + _DRIFT * self._absences(time))
         return 1 / np.sqrt(1 + self._for_every_item(fresh))
 
-    def _absences(self) -> olframe.Floats:
-        """The typical gaps for which each item has been away, at the time observed or else the latest."""
+    def _absences(self, time: float) -> olframe.Floats:
+        """The typical gaps for which each item has been away, at this time or else the latest."""
         gaps = np.empty(len(self._held))
-        clock.absences(self._model, self._held, self._now, gaps)
+        clock.absences(self._model, self._held, self._now(time), gaps)
         return gaps
 
     def _for_every_item(self, held: olframe.Floats) -> olframe.Floats:
-        return np.pad(held, (0, self._n - len(held)))
+        return np.pad(held, (0, self.n - len(held)))
 
     def _check(self, model: NDArray[np.void], held: NDArray[np.void]) -> None:
         if len(held) and held["neighbours"].max() >= len(held):
             raise saved.damaged("an item has a neighbour that it does not hold")
-        if model["directed"][0] != self._directed:
+        if model["directed"][0] != self._model["directed"][0]:
             raise saved.damaged("one of the two is directed and the other is not")

@@ -1,0 +1,113 @@
+"""The options that say how to read a table of results, and the record of how one was read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import attrs
+
+from olframe.errors import InputError, unknown
+
+ColumnName: TypeAlias = str | int
+"""A heading, or a position from 1."""
+
+MEANINGS = ("items", "scores", "outcome", "time", "neutral")
+
+
+def _two(value: Sequence[ColumnName] | None) -> tuple[ColumnName, ...]:
+    if value is None or (isinstance(value, tuple | list) and not value):
+        return ()
+    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
+        raise InputError(
+            f"items and scores must each be two columns, such as ('home', 'away'); got {value!r}"
+        )
+    return tuple(value)
+
+
+def _one(value: Any) -> tuple[ColumnName, ...]:
+    return (
+        ()
+        if value is None
+        else tuple(value)
+        if isinstance(value, tuple | list) and len(value) < 2
+        else (value,)
+    )
+
+
+@attrs.frozen(kw_only=True)
+class Columns:
+    """How to read a table of results. A meaning that was not named has no columns.
+
+    ``no_time`` keeps an evident column of dates from being used. ``in_order`` says that the table's order
+    is the order of play, and None that nobody has said. ``far_dates`` accepts a lone date far from the rest.
+    """
+
+    items: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
+    outcome: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
+    scores: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
+    winner_first: bool = attrs.field(default=False, converter=bool)
+    time: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
+    neutral: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
+    no_time: bool = attrs.field(default=False, converter=bool)
+    in_order: bool | None = None
+    far_dates: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        if bool(self.outcome) + bool(self.scores) + self.winner_first > 1:
+            raise InputError("give only one of outcome, scores and winner_first")
+        if self.time and self.no_time:
+            raise InputError("give only one of time and no_time")
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Columns:
+        """From a user's keywords."""
+        for key in options.keys() - set(OPTIONS):
+            raise unknown("option", key, OPTIONS)
+        return cls(**options)
+
+    @property
+    def named(self) -> tuple[ColumnName, ...]:
+        return tuple(column for meaning in MEANINGS for column in getattr(self, meaning))
+
+    @property
+    def has_result(self) -> bool:
+        return bool(self.outcome or self.scores or self.winner_first)
+
+
+OPTIONS = tuple(attrs.fields_dict(Columns))
+
+
+@attrs.frozen
+class Reading:
+    """How a table was read. A model keeps the last one, and reads the next table in the same way.
+
+    ``columns`` are by heading where the table had headings. ``conventions`` hold what only a whole column
+    could settle, such as whether the day or the month comes first. ``notes`` are sentences for the user.
+    """
+
+    columns: Columns = Columns()
+    width: int = 0
+    conventions: dict[str, str] = attrs.field(factory=dict)
+    notes: tuple[str, ...] = ()
+    source: str = ""
+    unit: str = "row"
+    numeric: bool = False
+    """A frame held the names as whole numbers."""
+
+    @property
+    def calendar(self) -> bool:
+        """Whether times are days since 1970."""
+        return self.conventions.get(TIME) == A_DATE
+
+    def to_record(self) -> dict[str, Any]:
+        """What a later table needs, as JSON values."""
+        return {"columns": attrs.asdict(self.columns), "width": self.width, "conventions": self.conventions}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Reading:
+        return cls(Columns(**record["columns"]), record["width"], dict(record["conventions"]))
+
+
+TIME, A_DATE = "a time", "a date"
+"""The convention that says what the times are, and its value where they are days since 1970."""

@@ -1,0 +1,154 @@
+"""The order of play. A history is a sequence of moments, and the rows of one moment have no order.
+
+A row's moment is its time, or ``after`` if that is later, and then its ``turn``:
+
+- turn 0 is a dated row, which shares its moment with every other of that time;
+- a turn above 0 is a row in a stated order, which is a moment of its own;
+- a turn below 0 is a row of a set, a table with no times. Its rows are played one by one.
+
+Within a moment or a set, rows are played in the order of a hash of their content.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from olframe.data.contests import Contests, Mask
+from olframe.data.hashing import Keys, mix, partners, row_hashes
+from olframe.protocols import Floats, Ints
+
+NEAR = 400.0
+"""A gap of no more days than this is never far."""
+
+_FAR_GAPS, _FAR_SHARE = 3.0, 0.02
+_LONE_TIMES, _LONE_SHARE, _FEWEST_OTHERS = 3, 0.01, 8
+
+
+def contents(rows: Contests, labels: NDArray[Any] | None = None, seed: int = 0) -> Keys:
+    """A hash of each row's sides, result, ground and time. ``labels`` stand for the items' numbers."""
+    pairs = rows.pairs if labels is None else labels[rows.pairs]
+    scores = rows.scores.T if "score" in rows else (None, None)
+    return row_hashes(*pairs.T, rows.outcomes, rows["neutral"], rows.columns.get("time"), *scores, seed=seed)
+
+
+def starts(rows: Contests) -> Floats:
+    """The time at which each row's moment comes; -inf before any time is known."""
+    return np.fmax(rows["time"], rows["after"])
+
+
+def arranged(rows: Contests, labels: Callable[[], Ints], seed: int = 0) -> tuple[Ints, Mask]:
+    """The rows' positions in the order of play, and for each in that order whether its moment continues.
+
+    ``labels`` gives the hashes of the names, and is called only if they are needed.
+    """
+    times, turns = starts(rows), np.abs(rows["turn"])
+    order = np.lexsort((turns, times))
+    times, turns = times[order], turns[order]
+    joined = np.zeros(len(rows), bool)
+    joined[:-1] = (times[1:] == times[:-1]) & (turns[1:] == turns[:-1])
+    del times, turns
+    if joined.any():
+        groups, keys = np.cumsum(~joined, dtype=np.int32) - ~joined, contents(rows, labels(), seed)[order]
+        within = _sorting(groups, keys)
+        order, keys = order[within], keys[within]
+        repeats = joined[:-1] & (keys[1:] == keys[:-1])
+        if repeats.any():  # equal rows in a run would each give the next away, so each counts its occurrence
+            at = np.arange(1, len(rows))
+            earlier = at - np.maximum.accumulate(at * ~repeats)
+            keys[1:][repeats] = mix(keys[1:][repeats] + earlier[repeats].astype(np.uint64))
+            order = order[_sorting(groups, keys)]
+    return order, joined & (rows["turn"][order] == 0) if "turn" in rows else joined
+
+
+def _sorting(groups: NDArray[Any], keys: Keys) -> Ints:
+    """As ``np.lexsort``, but quicker. Rows with equal keys are alike, so their order is free."""
+    by_key = np.argsort(keys)
+    return by_key[np.argsort(groups[by_key].astype(np.min_scalar_type(groups[-1])), kind="stable")]
+
+
+def placed(rows: Contests, in_order: bool, turn: int = 1, after: float = -math.inf) -> Contests:
+    """A table with its moments. Those not given by time alone come ``after`` a time, from this ``turn``."""
+    if "time" in rows and not in_order:
+        return rows
+    turns = np.full(len(rows), -turn, np.int32)
+    if in_order:
+        turns[np.argsort(rows["time"], kind="stable")] = np.arange(turn, turn + len(rows))
+    late = np.where(rows["time"] >= after, -math.inf, after)
+    return rows.replace(turn=turns, after=late if np.isfinite(late).any() else None)
+
+
+def first_appearances(items: NDArray[Any], count: int) -> tuple[Ints, NDArray[np.int32]]:
+    """Which of ``count`` items occur, in the order in which they first do, and the items renumbered so."""
+    flat = items.ravel()
+    first = np.full(count, len(flat), np.int32)
+    np.minimum.at(first, flat, np.arange(len(flat), dtype=np.int32))
+    order = np.argsort(first)[: np.count_nonzero(first < len(flat))]
+    numbers = np.empty(count, np.int32)
+    numbers[order] = np.arange(len(order))
+    return order, numbers[items]
+
+
+def coins(positions: Ints, seed: int = 0) -> Mask:
+    """Which of the rounds at these positions to present with their sides exchanged, if they are unordered."""
+    return row_hashes(positions, seed=seed) >> np.uint64(63) > 0
+
+
+def mirrored(rows: Contests) -> Mask:
+    """Which rows have a mirror image of their own: the same game at the same time, from the other side."""
+    plain = rows.replace(neutral=None)
+    return partners(contents(plain), contents(plain.swapped(np.ones(len(rows), bool)))) >= 0
+
+
+def one_of_each(rows: Contests, labels: Ints) -> Contests:
+    """Each game once, from a table that lists games from both sides. Nobody is at home in such a table."""
+    outcomes, (first, second) = rows.outcomes, labels[rows.pairs].T
+    is_image = np.where(outcomes == 0, first > second, outcomes < 0)
+    kept = np.flatnonzero(~(is_image & mirrored(rows)))
+    everywhere = np.ones(len(rows), bool)
+    return rows.swapped(is_image).replace(neutral=everywhere, unordered=everywhere).take(kept)
+
+
+class Span(NamedTuple):
+    """The times of a history, without its lone ones. ``is_calm`` says that no gap at either end is far."""
+
+    first: float = math.inf
+    last: float = -math.inf
+    has_lone: bool = False
+    is_calm: bool = True
+
+
+def span(times: Floats) -> Span:
+    """Set aside the few times at either end that lie far from the rest, as a mistyped year does.
+
+    A gap is far if it is over 400 days, a fiftieth of the history and three times any gap within it.
+
+    >>> span(np.array([*range(20), 7000.0]))
+    Span(first=0.0, last=19.0, has_lone=True, is_calm=False)
+    """
+    distinct, counts = np.unique(times[np.isfinite(times)], return_counts=True)
+    if not len(distinct):
+        return Span()
+    early, late = _lone(-distinct[::-1], counts[::-1]), _lone(distinct, counts)
+    gaps = np.diff(distinct)
+    is_calm = bool((gaps[:_LONE_TIMES] <= NEAR).all() and (gaps[-_LONE_TIMES:] <= NEAR).all())
+    return Span(float(distinct[early]), float(distinct[-1 - late]), bool(early or late), is_calm)
+
+
+def _lone(distinct: Floats, counts: Ints) -> int:
+    """How many of the last times are lone."""
+    total = counts.sum()
+    for lone in range(min(_LONE_TIMES, len(distinct) - 1), 0, -1):
+        rows, rest = counts[-lone:].sum(), distinct[:-lone]
+        if rows <= max(1, _LONE_SHARE * total) and total - rows >= _FEWEST_OTHERS:
+            core = (
+                rest[_LONE_TIMES:] if len(rest) > 4 * _LONE_TIMES else rest
+            )  # the other end may be lone too
+            far = max(NEAR, _FAR_GAPS * np.diff(core).max(initial=0), _FAR_SHARE * (core[-1] - core[0]))
+            if distinct[-lone] - rest[-1] > far:
+                return lone
+    return 0

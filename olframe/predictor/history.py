@@ -1,0 +1,239 @@
+"""All that a model knows, and every way in which that changes."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from olframe.data.columns import Reading
+from olframe.data.contests import Contests
+from olframe.data.order import starts
+from olframe.data.words import counted, quoted
+from olframe.errors import InputError
+from olframe.predictor import version1
+from olframe.predictor.guarding import Guard
+from olframe.predictor.journal import Journal
+from olframe.predictor.raters import Maker
+from olframe.predictor.resuming import Overlap, Plan, plan
+from olframe.predictor.roster import Name, Roster
+from olframe.predictor.stamp import code_stamp
+from olframe.predictor.timeline import Timeline
+from olframe.protocols import Floats, Ints
+
+
+class Learned(NamedTuple):
+    """What ``learn_many`` did: rows learned, rows skipped as already learned, and notes for the user."""
+
+    rows: int
+    skipped: int
+    notes: tuple[str, ...]
+
+
+class History:
+    """The rows, their names and how they were read; the timeline and the guard follow from them.
+
+    A correction builds its new parts first and then puts them in place, so one that fails changes nothing.
+    """
+
+    roster: Roster
+    journal: Journal
+    hashed: version1.Hashed | None
+    timeline: Timeline
+
+    def __init__(
+        self, maker: Maker, roster: Roster, journal: Journal, hashed: version1.Hashed | None = None
+    ) -> None:
+        self.maker, self.stamp = maker, code_stamp(maker.blueprint)
+        self.reading, self.calendar = Reading(), False
+        self.guard = Guard(maker, hashed.opening if hashed else None)
+        self._become(roster, journal, hashed)
+
+    def _become(self, roster: Roster, journal: Journal, hashed: version1.Hashed | None) -> None:
+        timeline = Timeline(self.maker, journal, roster, hashed.opening if hashed else None)
+        vars(self).update(roster=roster, journal=journal, hashed=hashed, timeline=timeline)
+
+    def rows(self) -> Contests:
+        return self.journal.rows(self.roster.names)
+
+    def appearances(self) -> Ints:
+        counts = self.journal.appearances(len(self.roster.names))
+        if self.hashed is None:
+            return counts
+        return counts + np.pad(self.hashed.appearances, (0, len(counts) - len(self.hashed.appearances)))
+
+    def number(self, name: Name) -> int:
+        """The number of a name that has results."""
+        from olframe.data.names import closest_names
+
+        number, counts = self.roster.find(name), self.appearances()
+        if number is None or not counts[number]:
+            known = [str(self.roster.names[at]) for at in np.flatnonzero(counts)]
+            near = closest_names([str(name)], known)[str(name)]
+            raise InputError(f"the model knows no {quoted(name)}" + (f" (closest: {near!r})" if near else ""))
+        return number
+
+    def learn_table(
+        self, source: Any, columns: dict[str, Any], shared: dict[str, Any], overlap: Overlap | None
+    ) -> Learned:
+        """Learn what is new in a file or a frame. ``shared`` holds values that every row has."""
+        from olframe.data.results_table import each_game_once, read_results, refuse_far_dates
+
+        if self.hashed and not (self.hashed.is_dated or columns.get("time") or self.reading.columns.time):
+            columns = {**columns, "no_time": True}  # or its rows would not be recognised
+        table, reading = read_results(source, self.reading, **columns)
+        table = table.replace(**{name: np.full(len(table), value) for name, value in shared.items()})
+        numbers, newcomers = self.roster.foresee(table.names)
+        names = [*self.roster.names, *newcomers]
+        notes = [
+            f"{name!r} is read as {names[at]!r}, to which it was renamed."
+            for name, at in self.roster.renamed.items()
+            if name in table.names
+        ]
+        table = _renumbered(table, numbers, names, reading)
+        seen = version1.recognise(table, self.hashed, overlap, reading) if self.hashed else None
+        old_lines: Any = table["line"][seen.old] if seen else []
+        if self.maker.game.kind == "gambling":
+            table, reading = each_game_once(table, reading)
+
+        journal, hashed, in_order, count = (
+            self.journal,
+            self.hashed,
+            bool(reading.columns.in_order),
+            len(table),
+        )
+        if seen and (old := np.isin(table["line"], old_lines)).any():
+            if seen.is_whole:
+                journal, hashed = _preceded(journal, table.take(np.flatnonzero(old)), in_order), None
+                notes.append("The model now holds all of its rows, and can be corrected and backtested.")
+            table = table.take(np.flatnonzero(~old))
+        restored = journal.count - self.journal.count
+        learned = (
+            journal.rows(names).take(np.arange(restored, journal.count)) if restored else journal.rows(names)
+        )
+        steps = plan(table, learned, overlap, reading)
+        steps = steps._replace(forgotten=steps.forgotten + restored)
+        fresh = table if steps.new.all() else table.take(np.flatnonzero(steps.new))
+        refuse_far_dates(fresh, reading, _times(journal, steps.forgotten, hashed))
+        for warning in filter(None, [steps.warning, seen and seen.warning]):
+            warnings.warn(warning, stacklevel=3)
+            notes.append(warning)
+        if len(steps.forgotten):
+            notes.append(f"Replaced {counted(len(steps.forgotten), 'learned row')}.")
+
+        self.roster.extend(newcomers, reading.numeric)
+        if journal is self.journal and not len(steps.forgotten):
+            self._extend(journal.placed(fresh, in_order))
+        else:
+            self._become(self.roster, _corrected(journal, fresh, steps, in_order), hashed)
+            self.guard.seen += restored
+            self.guard.forget(steps.forgotten)
+        self.reading, self.calendar = reading, self.calendar or reading.calendar or "time" in shared
+        return Learned(len(fresh), count - len(fresh), (*reading.notes, *notes))
+
+    def _extend(self, rows: Contests) -> None:
+        count = self.journal.count
+        try:
+            self.journal.extend(rows)
+            self.timeline.catch_up(may_replay=not count)
+        except BaseException:
+            self.take_back(count)
+            raise
+
+    def take_back(self, count: int) -> None:
+        """Go back to this many rows, after a call that failed."""
+        self.journal.cut(count)
+        self._become(self.roster, self.journal, self.hashed)
+
+    def guarded(self) -> Guard | None:
+        """The guard, having seen every row; None if the learner has no bound."""
+        guard = self.guard
+        if guard.learner() is None:
+            return None
+        if guard.seen < self.journal.count:
+            self.timeline.rater()
+            guard.catch_up(self.journal.rows(start=guard.seen), self.timeline.leans[guard.seen :])
+        return guard
+
+    def forget(self, rows: Ints) -> None:
+        kept = self.rows().take(np.delete(np.arange(self.journal.count), rows))
+        self._become(self.roster, Journal(kept), self.hashed)
+        self.guard.forget(rows)
+
+    def rename(self, old: Name, new: Name) -> None:
+        number, other, rows = self.number(old), self.roster.find(new), self.rows()
+        kept, gone = (number, number) if other is None else (min(number, other), max(number, other))
+        if kept != gone:
+            if self.hashed and gone < self.hashed.opening.names:
+                raise InputError(f"cannot merge {quoted(old)} with {quoted(new)}: {version1.ASK}")
+            pairs = np.where(rows.pairs == gone, kept, rows.pairs)
+            if (met := pairs[:, 0] == pairs[:, 1]).any():
+                raise InputError(
+                    "cannot merge two names that have met: "
+                    f"{rows.describe(int(met.argmax()), self.calendar)}; forget their results first"
+                )
+            rows = rows.replace(item=pairs)
+        roster, journal = self.roster.renaming(number, new, kept), Journal(rows)
+        if kept != gone:
+            self.guard.start_afresh()
+        self._become(roster, journal, self.hashed)
+
+    def is_past(self, time: float) -> bool:
+        return time < max(self.journal.span.last, self.hashed.latest if self.hashed else -math.inf)
+
+    def as_of(self, time: float) -> History:
+        """A history of the rows up to this time."""
+        if self.hashed and time < self.hashed.latest:
+            raise InputError(f"cannot go back to that time: {version1.ASK}")
+        rows, roster = self.rows(), Roster(self.roster.names, self.roster.renamed)
+        kept = np.flatnonzero(~(starts(rows) > time)) if self.is_past(time) else np.arange(len(rows))
+        past = History(self.maker, roster, Journal(rows.take(kept)), self.hashed)
+        past.reading, past.calendar, past.stamp = self.reading, self.calendar, self.stamp
+        return past
+
+
+def _renumbered(table: Contests, numbers: Ints, names: list[Name], reading: Reading) -> Contests:
+    pairs = numbers.astype(np.int32)[table.pairs]
+    if (alone := pairs[:, 0] == pairs[:, 1]).any():
+        at = int(alone.argmax())
+        raise InputError(
+            f"{reading.source}, {reading.unit} {table['line'][at]}: {table.describe(at, reading.calendar)} "
+            "pairs two names that were merged"
+        )
+    return attrs.evolve(table.replace(item=pairs), names=names)
+
+
+def _times(journal: Journal, forgotten: Ints, hashed: version1.Hashed | None) -> Floats:
+    """The times that will stay. Rows that were only hashed count as being at their latest."""
+    earlier: Any = np.full(len(hashed.keys), hashed.latest) if hashed else []
+    return np.concatenate([earlier, np.delete(journal.rows()["time"], forgotten)])
+
+
+def _corrected(journal: Journal, fresh: Contests, steps: Plan, in_order: bool) -> Journal:
+    """A journal without the forgotten rows and with the fresh ones. An heir takes its forerunner's turn."""
+    rows = journal.rows()
+    corrected = Journal(rows.take(np.delete(np.arange(len(rows)), steps.forgotten)))
+    corrected.turns = journal.turns
+    fresh = corrected.placed(fresh, in_order)
+    if "turn" in fresh and (has_heir := steps.heirs >= 0).any():
+        heirs, moments = (np.cumsum(steps.new) - 1)[steps.heirs[has_heir]], {}
+        for name in ("turn", "after"):
+            moments[name] = fresh[name].copy()
+            moments[name][heirs] = rows[name][steps.forgotten[has_heir]]
+        fresh = fresh.replace(**moments)
+    corrected.extend(fresh)
+    return corrected
+
+
+def _preceded(journal: Journal, earlier: Contests, in_order: bool) -> Journal:
+    """A journal that learned the ``earlier`` rows first."""
+    whole, later = Journal(), journal.rows()
+    whole.extend(whole.placed(earlier, in_order))
+    turns, is_set = later["turn"], "time" not in earlier and not in_order
+    shift = 0 if is_set and (turns[:1] < 0).all() else whole.turns
+    after = np.where((turns != 0) & ~(later["time"] >= whole.span.last), whole.span.last, -math.inf)
+    whole.extend(later.replace(turn=turns + shift * np.sign(turns), after=np.maximum(later["after"], after)))
+    return whole

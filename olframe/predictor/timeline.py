@@ -1,0 +1,261 @@
+"""Keep a rater in step with a journal, so that it depends on the rows alone and not on how they came."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from olframe.data import order
+from olframe.data.contests import Contests, Mask
+from olframe.predictor.journal import Journal
+from olframe.predictor.raters import SPARE, Maker, Opening, Rater, capacity_for
+from olframe.predictor.roster import Roster
+from olframe.protocols import Floats, Ints, State
+
+_ROWS_AT_ONCE = 1 << 16
+_NO_ROWS = np.zeros(0, np.int64)
+_BEFORE_ALL = (-math.inf, -1)
+
+Moment = tuple[float, int]
+
+
+class Timeline:
+    """Plays a journal's rows to a rater, moment by moment.
+
+    The last moment is *open* if it is dated, since more rows may join it. The rater can be rewound to its
+    start, so a row that joins it replays it alone. A row that comes earlier replays all. A lone time far
+    from the rest is told to the rater as the nearest of the others, and so stays with the open moment.
+
+    Items are *seated* at the rater in the order in which they first play.
+    """
+
+    def __init__(self, maker: Maker, journal: Journal, roster: Roster, opening: Opening | None) -> None:
+        self._maker, self._journal, self._roster, self._opening = maker, journal, roster, opening
+        self._rater: Rater | None = None
+        self._done = -1  # the journal's rows that the rater holds; -1 if it cannot be trusted
+
+    def _start(self, seated: Ints | None = None) -> Rater:
+        """A rater that holds no stored row; or a blank one, to be restored, with these items seated."""
+        opening, self._rater = self._opening if seated is None else None, None
+        seated = np.arange(opening.names if opening else 0) if seated is None else seated
+        self._seats = np.full(len(self._roster.names) + SPARE, -1, np.int32)
+        self._seats[seated], self._seated = np.arange(len(seated)), len(seated)
+        self._room, self.leans = capacity_for(len(seated)), np.zeros(self._journal.count, np.int8)
+        self._played, self._closed, self._earliest = 0, _BEFORE_ALL, -math.inf
+        self._open, self._open_at, self._kept = _NO_ROWS, _BEFORE_ALL, (None, 0)
+        self._rater = self._maker.rater(len(seated), opening)
+        return self._rater
+
+    def rater(self) -> Rater:
+        """The rater, having learned every row."""
+        if self._done != self._journal.count or self._rater is None:
+            self.catch_up(may_replay=True)
+        return self._rater  # type: ignore[return-value]
+
+    def seats(self, i: int, j: int) -> tuple[int, int]:
+        """The seats of two items. One that has not played gets the seat that it would take."""
+        seats, size = self._seats, len(self._seats)
+        a, b = seats.item(i) if i < size else -1, seats.item(j) if j < size else -1
+        if a >= 0 <= b:
+            return a, b
+        return self._seated if a < 0 else a, self._seated + (a < 0) if b < 0 else b
+
+    def seated(self) -> Ints:
+        """The item in each seat."""
+        items = np.flatnonzero(self._seats >= 0)
+        return items[np.argsort(self._seats[items])]
+
+    def follow(self, i: int, j: int, neutral: bool, time: float, outcome: int, scores: Any) -> None:
+        """Play the journal's last row at once if it starts a new moment, which is the common case."""
+        journal, rater, row = self._journal, self._rater, self._done
+        if row + 1 != journal.count or rater is None:
+            return
+        span = journal.span
+        moment = (time, 0) if time == time else (span.last, journal.turns)
+        if span.has_lone or moment <= self._open_at or moment <= self._closed or self._earliest > -math.inf:
+            return
+        self._done = -1
+        a, b = self.seats(i, j)
+        if time == time:
+            self._closed = max(self._closed, self._open_at)
+            self._kept = rater.checkpoint(np.array([[a, b]])), self._seated
+            self._open, self._open_at = np.array([row]), moment
+        else:
+            self._closed, self._open, self._open_at = moment, _NO_ROWS, _BEFORE_ALL
+        if row >= len(self.leans):
+            self._make_room()
+        self.leans[row] = rater.learn(a, b, neutral, time, outcome, scores)
+        if a >= self._seated or b >= self._seated:
+            self._make_room()
+            self._seats[i], self._seats[j] = a, b
+            self._seat(max(a, b) + 1)
+        self._played += 1
+        self._done = row + 1
+
+    def _make_room(self) -> None:
+        if (count := self._journal.count) > len(self.leans):
+            self.leans = np.pad(self.leans, (0, count))
+        if (names := len(self._roster.names)) > len(self._seats):
+            self._seats = np.pad(self._seats, (0, names), constant_values=-1)
+
+    def _seat(self, count: int) -> None:
+        self._seated = count
+        if count + SPARE > self._room and self._rater:
+            self._rater.grow(capacity_for(count))
+            self._room = capacity_for(count)
+
+    def catch_up(self, may_replay: bool) -> None:
+        """Play the rows that the rater lacks. That takes a replay if one belongs before those that it has."""
+        journal, done, span = self._journal, self._done, self._journal.span
+        new = journal.rows(start=max(done, 0))
+        first = _first_moment(new)
+        earliest = (
+            span.first if span.has_lone and np.nanmin(journal.rows()["time"]) < span.first else -math.inf
+        )
+        is_valid = done >= 0 and first > self._closed and (earliest == self._earliest or not done)
+        reopens = (
+            is_valid and len(self._open) > 0 and (first <= self._open_at or self._open_at[0] > span.last)
+        )
+        if not is_valid or self._closed[0] > span.last or (reopens and self._kept[0] is None):
+            if not may_replay:
+                return
+            self._done, done, reopens = -1, 0, False
+            self._start()
+        self._done, self._earliest = -1, earliest
+        self._make_room()
+        rows = np.arange(done, journal.count)
+        if reopens:
+            rows = np.concatenate([self._rewind(), rows])
+        elif len(rows):
+            self._closed, self._open, self._open_at = max(self._closed, self._open_at), _NO_ROWS, _BEFORE_ALL
+        if len(rows):
+            self._play_rest(rows)
+        self._done = journal.count
+
+    def _rewind(self) -> Ints:
+        """Undo the open moment, and return its rows."""
+        rows, (kept, seated) = self._open, self._kept
+        self._rater.rewind(kept)  # type: ignore[union-attr]
+        items = self._journal.rows().pairs[rows].ravel()
+        self._seats[items[self._seats[items] >= seated]] = -1
+        self._seated, self._played = seated, self._played - len(rows)
+        self._open, self._open_at = _NO_ROWS, _BEFORE_ALL
+        return rows
+
+    def _play_rest(self, rows: Ints) -> None:
+        stored, last = self._journal.rows(), self._journal.span.last
+        given = (
+            stored
+            if len(rows) == len(stored) and rows[0] == 0 and (np.diff(rows) == 1).all()
+            else stored.take(rows)
+        )
+        within, continues = order.arranged(given, self._roster.hashes, self._maker.seed)
+        rows, times, turns = rows[within], order.starts(given)[within], np.abs(given["turn"][within])
+        usual = int(np.searchsorted(times, last, side="right"))
+        closed = usual if not usual or turns[usual - 1] else int(np.searchsorted(times, times[usual - 1]))
+        if closed:
+            self._closed = float(times[closed - 1]), int(turns[closed - 1])
+        open_at = float(times[-1]), int(turns[-1])
+        del given, within, times, turns
+        for run in _runs(continues[:closed]):
+            self._play(stored, rows[run], continues[run])
+        if closed < len(rows):
+            self._play(stored, rows[closed:], continues[closed:], is_open=True)
+            self._open, self._open_at = rows[closed:].copy(), open_at
+
+    def _play(
+        self, stored: Contests, rows: Ints, continues: Mask, is_open: bool = False, scored: bool = False
+    ) -> tuple[Floats, Floats]:
+        batch, seated, span = stored.take(rows), self._seated, self._journal.span
+        items: NDArray[Any] = self._seats[batch.pairs]
+        if (unseated := items < 0).any():
+            newcomers, firsts = np.unique(batch.pairs[unseated], return_index=True)
+            self._seats[newcomers[np.argsort(firsts)]] = seated + np.arange(len(newcomers))
+            self._seat(seated + len(newcomers))
+            items = self._seats[batch.pairs]
+        items, facts = items.astype(np.int64), facts_of(batch, self._played, self._maker.seed)
+        if span.has_lone and "time" in facts:
+            facts["time"] = facts["time"].clip(span.first, span.last)
+        if continues.any():
+            facts["continues"] = continues
+        rater: Rater = self._rater  # type: ignore[assignment]
+        if is_open:
+            self._kept = rater.checkpoint(items), seated
+        log_odds, draws = rater.play(items, batch.outcomes, facts, scored)
+        self.leans[rows], self._played = np.sign(log_odds), self._played + len(rows)
+        return log_odds, draws
+
+    def forecasts(self) -> tuple[Ints, Mask, Floats]:
+        """Replay all. Returns the order of play, whether each row's moment continues, and in that order
+        the log-odds and the chance of a draw from before each row's moment."""
+        stored, self._done = self._journal.rows(), -1
+        self._start()
+        rows, continues = order.arranged(stored, self._roster.hashes, self._maker.seed)
+        answers = np.empty((2, len(rows)))
+        for run in _runs(continues):
+            answers[:, run] = self._play(stored, rows[run], continues[run], scored=True)
+        return rows, continues, answers
+
+    @contextmanager
+    def cache(self) -> Iterator[State]:
+        """What :meth:`resume` needs in place of a replay: the rater as it stood before the open moment."""
+        rater = self.rater()
+        if len(self._open) and self._kept[0] is None:
+            yield {}
+            return
+        self._done = -1
+        rows = self._rewind() if len(self._open) else _NO_ROWS
+        state = {f"rater/{name}": array for name, array in rater.state().items()}
+        marks, leans = np.array([*self._closed, self._earliest]), self.leans[: self._journal.count]
+        yield (
+            {"seated": self.seated(), "open": rows, "marks": marks, "leans": leans, **state} if state else {}
+        )
+        self._reopen(rows)
+
+    def resume(self, cache: State) -> None:
+        rater = self._start(cache["seated"])
+        rater.restore(
+            {name.removeprefix("rater/"): cache[name] for name in cache if name.startswith("rater/")}
+        )
+        time, turn, self._earliest = cache["marks"].tolist()
+        self._closed, self._played = (time, int(turn)), self._journal.count - len(cache["open"])
+        self.leans[:] = cache["leans"]
+        self._reopen(cache["open"])
+
+    def _reopen(self, rows: Ints) -> None:
+        if len(rows):
+            self._play_rest(rows)
+        self._done = self._journal.count
+
+
+def facts_of(rows: Contests, position: int, seed: int) -> dict[str, NDArray[Any]]:
+    """The facts of rounds that are played from this position on."""
+    facts = {name: rows[name] for name in ("neutral", "time") if name in rows}
+    if "score" in rows:
+        facts["scores"] = rows.scores
+    if "turn" in rows and (timeless := rows["turn"] < 0).any():
+        facts["timeless"] = timeless
+    if "unordered" in rows:
+        facts["swap"] = rows["unordered"] & order.coins(position + np.arange(len(rows)), seed)
+    return facts
+
+
+def _first_moment(rows: Contests) -> Moment:
+    if not len(rows):
+        return math.inf, 0
+    times = order.starts(rows)
+    return float(times.min()), int(np.abs(rows["turn"][times == times.min()]).min())
+
+
+def _runs(continues: Mask) -> Iterator[slice]:
+    """Stretches of whole moments, none much longer than it need be."""
+    ends, start = 1 + np.flatnonzero(~continues), 0
+    while start < len(continues):
+        stop = int(ends.take(np.searchsorted(ends, start + _ROWS_AT_ONCE), mode="clip"))
+        yield slice(start, stop)
+        start = stop
