@@ -62,5 +62,5 @@ def test_the_predictor(tmp_path):
     assert (model.probabilities("team 0", "team 1"), model.bound()) == ((0.5, 0, 0.5), None)
     with pytest.raises(olframe.Unsupported, match="keeps no score"):
         model.ranking()
-    with pytest.raises(olframe.Unsupported, match="cannot be saved"):
-        model.save(tmp_path / "model")
+    model.save(tmp_path / "model")
+    assert olframe.Predictor.load(tmp_path / "model", Hoarder).rows == 20
