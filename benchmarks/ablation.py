@@ -21,8 +21,8 @@ from benchmarks.histories import everything
 PACKAGES = {"gambling": "olframe_auto.matches", "max-cut": "olframe_auto.signs"}
 SWITCHES: dict[str, dict[str, tuple[str, str, float]]] = {
     "gambling": {
-        "circles": ("filters", "_TIDE", 0),
-        "echoes in the skills": ("filters", "_ECHO", 0),
+        "communities": ("filters", "_SHARED", 0),
+        "hindsight in the skills": ("filters", "_HINDSIGHT", 0),
         "lapses": ("filters", "_ERASED", 0),
         "placing newcomers": ("filters", "_PAIRING_TRUST", 0),
         "relevance": ("relevance", "_RATIO", 1),

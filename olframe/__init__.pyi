@@ -7,6 +7,7 @@ from .comparator.totals import Best as Best
 from .comparator.totals import Totals as Totals
 from .data.recording import Recording as Recording
 from .data.sources import read_recording as read_recording
+from .engine.moves import check_distribution as check_distribution
 from .errors import IllegalMove as IllegalMove
 from .errors import InputError as InputError
 from .errors import OlframeError as OlframeError
@@ -30,6 +31,7 @@ from .players.hooks import hookimpl as hookimpl
 from .players.local import as_local as as_local
 from .players.registry import load_plugin as load_plugin
 from .players.spec import Spec as Spec
+from .players.wrapper import Wrapper as Wrapper
 from .playing import play as play
 from .predictor.model import Predictor as Predictor
 from .protocols import Batched as Batched

@@ -4,6 +4,9 @@ PREDICTOR = "auto"
 REPLAY = "replay"
 RIVAL = "elo"
 
+SHARED_PACKAGES = ("olframe_common", "olframe_guard")
+"""The packages that built-in plugins import, whose code is therefore theirs too."""
+
 TOURNAMENT_LEARNERS = ("logdet-ftrl", "logdet-omd", "mmw", "lifted", "rel", "per-query")
 TOURNAMENT_NATURES = (
     "random:n=16,rounds=800",

@@ -17,7 +17,7 @@ from olframe.errors import IllegalMove, InputError, one_of, whole
 from olframe.games.game import Game
 from olframe.match import Bracket, Checkpoint, Horizon, Match
 from olframe.players.build import SpecLike, make_learner, make_nature, spec_of
-from olframe.protocols import Learner, Nature, optional_method
+from olframe.protocols import Learner, Nature, OptionalName, optional_method
 
 CHECKPOINTS = 8
 _FEWEST_ROUNDS_BETWEEN = 8
@@ -125,7 +125,7 @@ class Fixture:
             learner, nature = self._names
             raise InputError(f"learner {learner} was built for {own}, but Nature {nature} plays {self.game}")
 
-    def _claim(self, learner: Learner | None, name: str) -> float | None:
+    def _claim(self, learner: Learner | None, name: OptionalName) -> float | None:
         value = claim() if (claim := optional_method(learner, name)) else None
         if value is None or value == math.inf:
             return None

@@ -7,8 +7,8 @@ required. Ask what a player offers with :func:`optional_method`: ``isinstance`` 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, overload, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -165,6 +165,49 @@ class Detailed(Protocol):
         """
 
 
+PassedOn = Literal[
+    "bound", "certificate", "mistake_bound", "forecast", "draw_probability", "scores", "uncertainties",
+    "observe", "details", "grow", "state", "restore",
+]  # fmt: skip
+"""The optional methods that a wrapper may pass on."""
+
+OptionalName = PassedOn | Literal["facts_before", "facts_after", "study", "update_many", "parts"]
+
+
+@overload
+def optional_method(
+    player: object, name: Literal["bound", "certificate", "mistake_bound"]
+) -> Callable[[], float | None] | None: ...
+@overload
+def optional_method(player: object, name: Literal["forecast"]) -> Callable[[Items], Floats] | None: ...
+@overload
+def optional_method(player: object, name: Literal["draw_probability"]) -> Callable[[Items], float] | None: ...
+@overload
+def optional_method(
+    player: object, name: Literal["scores", "uncertainties"]
+) -> Callable[[], Floats] | None: ...
+@overload
+def optional_method(player: object, name: Literal["observe"]) -> Callable[[Facts], None] | None: ...
+@overload
+def optional_method(
+    player: object, name: Literal["facts_before", "facts_after", "details"]
+) -> Callable[[], Facts] | None: ...
+@overload
+def optional_method(player: object, name: Literal["grow"]) -> Callable[[int], None] | None: ...
+@overload
+def optional_method(player: object, name: Literal["state"]) -> Callable[[], State] | None: ...
+@overload
+def optional_method(player: object, name: Literal["restore"]) -> Callable[[State], None] | None: ...
+@overload
+def optional_method(player: object, name: Literal["study"]) -> Callable[[Items, Floats], None] | None: ...
+@overload
+def optional_method(
+    player: object, name: Literal["update_many"]
+) -> Callable[[Ints, Floats, Facts], None] | None: ...
+@overload
+def optional_method(player: object, name: Literal["parts"]) -> Callable[[], tuple[Any, Learner]] | None: ...
+@overload
+def optional_method(player: object, name: OptionalName) -> Callable[..., Any] | None: ...
 def optional_method(player: object, name: str) -> Any:
     """The player's method of this name, or None. Data that shares the name, such as ``scores``, is not it."""
     found = getattr(player, name, None)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import olframe
+from olframe.defaults import SHARED_PACKAGES
 from olframe.players.registry import registry
 
 ROOT = Path(__file__).parents[1]
@@ -75,8 +76,8 @@ def test_no_modules_import_each_other():
 
 
 def test_only_the_defaults_name_a_player():
-    # These two are also a word of the file formats and a command.
-    names = {name for found in registry().entries.values() for name in found} - {"random", "replay"}
+    # These are also a word of the file formats, a command and a part of a saved model.
+    names = {name for found in registry().entries.values() for name in found} - {"random", "replay", "guard"}
     for path in CORE:
         for node in nodes(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and path.name != "defaults.py":
@@ -92,4 +93,6 @@ def test_plugins_use_only_public_names(package):
             top, _, rest = name.partition(".")
             if top == "olframe" and rest:
                 assert rest.split(".")[0] in olframe.__all__, f"{path} uses {name}"
-            assert not top.startswith("olframe_") or top in path.parts, f"{path} uses another plugin, {name}"
+            assert not top.startswith("olframe_") or top in (*path.parts, *SHARED_PACKAGES), (
+                f"{path} uses another plugin, {name}"
+            )

@@ -64,3 +64,24 @@ def test_the_predictor(tmp_path):
         model.ranking()
     model.save(tmp_path / "model")
     assert olframe.Predictor.load(tmp_path / "model", Hoarder).rows == 20
+
+
+class Listener(Plain):
+    def observe(self, facts):
+        self.heard.append(facts)
+
+
+@pytest.mark.parametrize(
+    ("holder", "game"),
+    [
+        (olframe.Spec("guard", learner=Listener), olframe.Game.max_cut(4)),
+        (olframe.Spec("guard", learner=Listener), olframe.Game.bits(4)),
+        (olframe.Spec("rel-guarded", learner=Listener), olframe.Game.bits(4)),
+        (olframe.Spec("lifted", base=Listener), olframe.Game.local(4, 2, r=3)),
+        (olframe.as_local(Listener), olframe.Game.max_cut(4)),
+    ],
+)
+def test_every_wrapper_passes_on_what_is_observed(holder, game):
+    Listener.heard = []
+    olframe.make_learner(holder, game).observe({"time": 3.0})
+    assert Listener.heard == [{"time": 3.0}]

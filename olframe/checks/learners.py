@@ -11,7 +11,7 @@ import numpy as np
 from olframe.checks.trial import OPENING, Breach, Check, NotOffered, Trial, offering, require_same, shown
 from olframe.errors import Unsupported
 from olframe.match import Checkpoint, Match
-from olframe.protocols import Floats, Items
+from olframe.protocols import Floats, Items, OptionalName
 from olframe.results.remarks import exceeds
 
 _REPEATS = 2
@@ -90,7 +90,7 @@ def arguments_unchanged(trial: Trial) -> None:
         raise Breach("the game's graph or order was changed")
 
 
-def _claiming(trial: Trial, method: str) -> list[Match]:
+def _claiming(trial: Trial, method: OptionalName) -> list[Match]:
     """The matches in which the learner made this claim."""
     offering(trial.learner(), method)
     matches = [trial.match("known", repeat) for repeat in range(_REPEATS)]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from olframe.checks.trial import Breach, Check, Round, Trial, offering, require_details, require_same, shown
-from olframe.protocols import Floats, optional_method
+from olframe.protocols import Floats, OptionalName, optional_method
 
 _MOST_ROUNDS = 5000
 
@@ -78,7 +78,7 @@ def _is_number(value: object) -> bool:
     return isinstance(value, numbers.Real) and math.isfinite(value)
 
 
-def _require_facts(nature: Any, method: str, now: int) -> None:
+def _require_facts(nature: Any, method: OptionalName, now: int) -> None:
     found: Any = (optional_method(nature, method) or dict)()
     if not isinstance(found, Mapping):
         raise Breach(f"in round {now}, {method}() gave {shown(found)}, which is not a mapping")

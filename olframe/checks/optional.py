@@ -23,7 +23,7 @@ from olframe.checks.trial import (
 )
 from olframe.engine.moves import Foul, Moves
 from olframe.errors import Unsupported
-from olframe.protocols import Facts, Items, optional_method
+from olframe.protocols import Facts, Items, OptionalName, optional_method
 
 _NEW_ITEMS = 3
 
@@ -33,7 +33,7 @@ def _halves(trial: Trial) -> tuple[Sequence[Round], Sequence[Round]]:
     return trial.opening[:half], trial.opening[half:]
 
 
-def _require_harmless(trial: Trial, method: str, ask: Callable[[Any, Items], object]) -> None:
+def _require_harmless(trial: Trial, method: OptionalName, ask: Callable[[Any, Items], object]) -> None:
     """Between rounds, ask about a later query. The answer holds still, and play goes on as if unasked."""
     learner, rounds = offering(trial.learner(), method), trial.opening
 
@@ -47,7 +47,7 @@ def _require_harmless(trial: Trial, method: str, ask: Callable[[Any, Items], obj
     require_same(predictions, [played.prediction for played in rounds], f"after calls of {method}()")
 
 
-def _per_item(trial: Trial, method: str, least: float) -> None:
+def _per_item(trial: Trial, method: OptionalName, least: float) -> None:
     def ask(learner: Any, items: Items) -> object:
         values = np.asarray(getattr(learner, method)())
         if values.shape != (trial.game.n,):

@@ -16,7 +16,7 @@ from olframe.match import Horizon, Match
 from olframe.players.build import make_learner, make_nature
 from olframe.players.spec import Spec
 from olframe.playing import play
-from olframe.protocols import Floats, Items, optional_method
+from olframe.protocols import Floats, Items, OptionalName, optional_method
 
 OPENING = 40
 TOLERANCE = 1e-6
@@ -107,7 +107,7 @@ class _Witness:
         self._learner.update(items, payoff)
 
 
-def offering(player: Any, *methods: str) -> Any:
+def offering(player: Any, *methods: OptionalName) -> Any:
     """The player, if it has these methods. Having only some of them is a breach."""
     missing = [f"{method}()" for method in methods if not optional_method(player, method)]
     if len(missing) == len(methods):

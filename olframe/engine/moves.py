@@ -1,11 +1,13 @@
 """Check the players' moves. Each check returns plain numbers that the player cannot reach."""
 
+import functools
 import operator
 import reprlib
 from typing import Any
 
 import numpy as np
 
+from olframe.errors import IllegalMove
 from olframe.games.game import Game
 from olframe.protocols import Items
 
@@ -13,7 +15,7 @@ SUM_TOLERANCE = 1e-6
 _FLOAT = np.dtype(np.float64)
 
 
-class Foul(Exception):
+class Foul(IllegalMove):
     """An illegal move. The loop adds who made it, and when."""
 
 
@@ -26,6 +28,7 @@ class Moves:
 
     def __init__(self, game: Game) -> None:
         self._n, self._r, self._shape = game.n, game.r, game.shape
+        self.distribution = functools.partial(check_distribution, game.shape)
         self._asked = bytearray(game.n) if game.rules.asks_once else None
         self._order = None if game.order is None else iter(game.order.tolist())
 
@@ -48,30 +51,33 @@ class Moves:
             raise Foul(f"presented vertex {items[0]}, but the game's order has {due} next")
         return items
 
-    def distribution(self, move: Any) -> list[float]:
-        values = self._numbers(move, "prediction")
-        # A NaN or an infinity fails the first comparison.
-        if not (abs(sum(values) - 1) <= SUM_TOLERANCE and min(values) >= 0):
-            if not np.isfinite(values).all():
-                raise Foul(f"gave the prediction {show(move)}, which is not finite")
-            if min(values) < 0:
-                raise Foul(f"gave the prediction {show(move)}, which has the negative entry {min(values)}")
-            raise Foul(f"gave the prediction {show(move)}, which sums to {sum(values):.9g}, not 1")
-        return values
-
     def payoff(self, move: Any) -> list[float]:
-        values = self._numbers(move, "payoff")
+        values = _numbers(self._shape, move, "payoff")
         for value in values:
             if not -1 <= value <= 1:
                 raise Foul(f"gave the payoff {show(move)}, but {value} is not within [-1, 1]")
         return values
 
-    def _numbers(self, move: Any, what: str) -> list[float]:
-        if type(move) is not np.ndarray or move.dtype is not _FLOAT:
-            try:
-                move = np.asarray(move).astype(np.float64, casting="same_kind")
-            except (TypeError, ValueError):
-                raise Foul(f"gave the {what} {show(move)}, which is not an array of numbers") from None
-        if move.shape != self._shape:
-            raise Foul(f"gave the {what} {show(move)} of shape {move.shape}, not {self._shape}")
-        return move.tolist() if len(self._shape) == 1 else move.ravel().tolist()
+
+def check_distribution(shape: tuple[int, ...], move: Any) -> list[float]:
+    """The numbers of a distribution of this shape, in a flat list. Raises ``IllegalMove`` if it is none."""
+    values = _numbers(shape, move, "prediction")
+    # A NaN or an infinity fails the first comparison.
+    if not (abs(sum(values) - 1) <= SUM_TOLERANCE and min(values) >= 0):
+        if not np.isfinite(values).all():
+            raise Foul(f"gave the prediction {show(move)}, which is not finite")
+        if min(values) < 0:
+            raise Foul(f"gave the prediction {show(move)}, which has the negative entry {min(values)}")
+        raise Foul(f"gave the prediction {show(move)}, which sums to {sum(values):.9g}, not 1")
+    return values
+
+
+def _numbers(shape: tuple[int, ...], move: Any, what: str) -> list[float]:
+    if type(move) is not np.ndarray or move.dtype is not _FLOAT:
+        try:
+            move = np.asarray(move).astype(np.float64, casting="same_kind")
+        except (TypeError, ValueError):
+            raise Foul(f"gave the {what} {show(move)}, which is not an array of numbers") from None
+    if move.shape != shape:
+        raise Foul(f"gave the {what} {show(move)} of shape {move.shape}, not {shape}")
+    return move.tolist() if len(shape) == 1 else move.ravel().tolist()

@@ -11,22 +11,24 @@ import numpy as np
 from olframe.errors import IllegalMove, TooLarge
 from olframe.games.game import MAX_OUTCOMES, Game
 from olframe.players.parameters import parameters, wanted
-from olframe.protocols import Floats, Items, Learner, optional_method
+from olframe.players.wrapper import Wrapper
+from olframe.protocols import Floats, Items, Learner
 
 
-class _Translated:
+class _Translated(Wrapper):
     """Pulls each payoff back to label tuples, and pushes each distribution forward to outcomes."""
 
+    withheld = ("mistake_bound", "draw_probability", "scores", "uncertainties", "grow")
+
     def __init__(self, game: Game, inner: Learner) -> None:
-        self.game, self.inner = game, inner
+        super().__init__(inner)
+        self.game = game
         self._labels_shape = (game.k,) * game.r
         every_tuple = np.indices(self._labels_shape).reshape(game.r, -1).T
         self._map = game.outcomes(every_tuple).reshape(len(every_tuple), -1)
-        for name in ("bound", "certificate", "observe", "details", "state", "restore"):
-            if method := optional_method(inner, name):
-                setattr(self, name, method)
-        if forecast := optional_method(inner, "forecast"):
-            self.forecast = lambda items: self._push(forecast(self._query(items)))
+
+    def _forecast(self, items: Items) -> Floats:
+        return self._push(self.inner.forecast(self._query(items)))
 
     def _query(self, items: Items) -> Items:
         """Where the order of a pair means nothing, the learner meets only one."""

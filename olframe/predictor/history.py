@@ -18,7 +18,7 @@ from olframe.predictor import version1
 from olframe.predictor.guarding import Guard
 from olframe.predictor.journal import Journal
 from olframe.predictor.raters import Maker
-from olframe.predictor.resuming import Overlap, Plan, plan
+from olframe.predictor.resuming import Overlap, Resumption, plan
 from olframe.predictor.roster import Name, Roster
 from olframe.predictor.stamp import code_stamp
 from olframe.predictor.timeline import Timeline
@@ -212,7 +212,7 @@ def _times(journal: Journal, forgotten: Ints, hashed: version1.Hashed | None) ->
     return np.concatenate([earlier, np.delete(journal.rows()["time"], forgotten)])
 
 
-def _corrected(journal: Journal, fresh: Contests, steps: Plan, in_order: bool) -> Journal:
+def _corrected(journal: Journal, fresh: Contests, steps: Resumption, in_order: bool) -> Journal:
     """A journal without the forgotten rows and with the fresh ones. An heir takes its forerunner's turn."""
     rows = journal.rows()
     corrected = Journal(rows.take(np.delete(np.arange(len(rows)), steps.forgotten)))

@@ -28,7 +28,7 @@ _NAMED = 5
 _NO_ROWS = np.zeros(0, np.int64)
 
 
-class Plan(NamedTuple):
+class Resumption(NamedTuple):
     """The table's rows to learn; the learned rows to forget, each with its heir in the table or -1."""
 
     new: Mask
@@ -37,9 +37,9 @@ class Plan(NamedTuple):
     warning: str = ""
 
 
-def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: Reading) -> Plan:
+def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: Reading) -> Resumption:
     """Both have the same names. ``overlap`` settles what is otherwise refused."""
-    everything = Plan(np.ones(len(table), bool))
+    everything = Resumption(np.ones(len(table), bool))
     if overlap == "learn" or not (len(table) and len(learned)):
         return everything
     is_dated = "time" in table
@@ -73,7 +73,7 @@ def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: R
         wrong, right = (wrong, right) if is_whole else (_NO_ROWS,) * 2
         is_unsure = not new.all() and not len(wrong) and not holds_whole(keys, old_keys)
     if overlap == "replace":
-        return Plan(new, rows[wrong], right)
+        return Resumption(new, rows[wrong], right)
     doubts = [
         f"{_where(table, at, reading)} may correct {old.describe(was, reading.calendar)}"
         for at, was in sorted(zip(right.tolist(), wrong.tolist(), strict=True))[:_NAMED]
@@ -83,7 +83,7 @@ def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: R
         + "\n  ".join(doubts)
     )
     if overlap == "skip":
-        return Plan(
+        return Resumption(
             new, warning=f"{found}\nBoth are kept; forget the wrong ones, if there are any." if doubts else ""
         )
     if doubts:
@@ -92,7 +92,7 @@ def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: R
         )
     if is_unsure:
         raise unsure(table, new, reading)
-    return Plan(new)
+    return Resumption(new)
 
 
 def repeats(new: Mask, lacked: Mask, is_dated: bool) -> str:
@@ -138,14 +138,14 @@ def _refuse_another_form(table: Contests, learned: Contests) -> None:
         )
 
 
-def _replacing_all(table: Contests, rows: Ints, corrected: int, lacked: Mask) -> Plan:
+def _replacing_all(table: Contests, rows: Ints, corrected: int, lacked: Mask) -> Resumption:
     """Undated rows cannot be told apart, so the table takes the place of them all."""
     if lacked.sum() - corrected > (~lacked).sum():
         raise InputError(
             f"without times, --overlap replace takes the whole corrected history, and this table lacks "
             f"{lacked.sum():,} of the {counted(len(rows), 'row')} learned"
         )
-    return Plan(np.ones(len(table), bool), rows, np.full(len(rows), -1))
+    return Resumption(np.ones(len(table), bool), rows, np.full(len(rows), -1))
 
 
 def _meetings(rows: Contests) -> Keys:

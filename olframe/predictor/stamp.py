@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from olframe import defaults
 from olframe.players import modules
 from olframe.players.build import Blueprint, SpecFactory, resolve
 from olframe.players.hooks import PROJECT
@@ -35,10 +36,8 @@ def code_stamp(blueprint: Blueprint) -> str | None:
 @functools.cache
 def _built_in() -> dict[Path, str]:
     own = (entry for entry in registry().entries["learner"].values() if entry.distribution == PROJECT)
-    roots = {
-        modules.OLFRAME,
-        *(_top_level(Path(file)) for entry in own for file in _definitions(entry.factory)),
-    }
+    roots = {_top_level(Path(file)) for entry in own for file in _definitions(entry.factory)}
+    roots |= {modules.OLFRAME, *filter(None, map(modules.locate, defaults.SHARED_PACKAGES))}
     return {root: modules.digest_code(root, modules.read_code(root)) for root in roots}
 
 

@@ -23,6 +23,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from olframe import defaults
 from olframe.errors import OlframeError
 from olframe.players import modules
 from olframe.players.hooks import PROJECT
@@ -98,7 +99,10 @@ class Sources:
             name = pending.pop()
             if name not in found and name not in sys.stdlib_module_names and name not in (PROJECT, "numpy"):
                 found.add(name)
-                pending += imports.get(name, ()) if name == code.home or not self._version(name) else ()
+                is_followed = name == code.home or not (
+                    name in defaults.SHARED_PACKAGES or self._version(name)
+                )
+                pending += imports.get(name, ()) if is_followed else ()
         return found
 
     def compare(self, theirs: Mapping[str, str | None]) -> None:
@@ -159,7 +163,9 @@ def _code_of_entry(entry: Entry) -> PlayerCode:
     module = top_level(getattr(inspect.getmodule(entry.plugin), "__name__", ""))
     if place := entry.file or (entry.distribution and locate(module)):
         # The libraries under a built-in player are olframe's own, as the engine's are.
-        return PlayerCode(place, runs_in=[] if entry.distribution == PROJECT else [module])
+        if entry.distribution == PROJECT:
+            return PlayerCode(place, refers_to=defaults.SHARED_PACKAGES)
+        return PlayerCode(place, runs_in=[module])
     return _code_of_objects([entry.factory], entry.factory)
 
 

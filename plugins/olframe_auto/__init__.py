@@ -1,4 +1,4 @@
-"""`auto`, the default predictor, and `guard`, which holds any learner to a regret bound."""
+"""`auto`, the default predictor."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +8,6 @@ import olframe
 
 @olframe.hookimpl
 def olframe_learners() -> dict[str, Callable[..., Any]]:
-    from olframe_auto.learners import auto, guard
+    from olframe_auto.learners import auto
 
-    return {"auto": auto, "guard": guard}
+    return {"auto": auto}

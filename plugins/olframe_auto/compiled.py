@@ -1,4 +1,4 @@
-"""How this package's kernels are compiled, and the records that they work on."""
+"""How this package's kernels are compiled, and their random bits."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -13,11 +13,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 def compiled(function: F) -> F:
     """A kernel that allocates nothing, and so needs no reference counts."""
     return olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function)
-
-
-def record(**fields: Any) -> np.dtype[np.void]:
-    """The type of a record. A field is a NumPy type, or a pair of a type and a shape."""
-    return np.dtype(list(fields.items()), align=True)
 
 
 @compiled

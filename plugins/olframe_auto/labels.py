@@ -7,13 +7,13 @@ import math
 import numpy as np
 
 import olframe
-from olframe_auto import saved
+from olframe_common import saved
 
 _SHARPNESS = 3.0
 _SEED = 0.1  # random first credits, as a share of one round's: they break the symmetry between labels
 
 
-class Labels:
+class MeanField:
     """Credits each label of an item with what it would have earned, given beliefs about the other items.
 
     It plays each item's leading label. An item's beliefs are the softmax of its credits. The guard has

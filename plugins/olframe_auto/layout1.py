@@ -11,8 +11,8 @@ import olframe
 
 _FILTERS = "fixed steady wide quick narrow_margins steady_margins wide_margins quick_margins".split()  # noqa: SIM905
 _OF_A_MATCH = """home own_home_advantages pairs_mean_surprise pairs_recent_surprises pairs_last_surprise
-    immediate_rematch last_surprise alternating_surprises form experience being_new time_away activity echo
-    recent_opponents lead_if_true_to_form lead_if_in_doubt"""
+    immediate_rematch last_surprise alternating_surprises form experience being_new time_away activity
+    correction_by_hindsight recent_opponents lead_if_true_to_form lead_if_in_doubt"""
 _OF_A_PAIR = """one last_sign last_sign_in_this_order last_sign_in_the_other_order mean_sign shared_effects
     effects_in_the_other_roles low_rank_sign low_rank_surprise walks_of_two_steps walks_of_three_steps
     common_neighbours factors_of_the_roles quick_factors recent_signs_in_this_order"""
@@ -29,7 +29,7 @@ _SIGNS = {
     ],
     "bend": ["within_0.7", "within_1.5", "within_3", "unbent"],
 }
-_BY_FILTER = ("model.home", "model.home_known", "model.field", "model.tide", "items.own", "items.known")
+_BY_FILTER = ("model.home", "model.home_known", "model.field", "model.shared", "items.own", "items.known")
 
 
 def upgraded(state: olframe.State, kernels: ModuleType) -> olframe.State:
@@ -46,8 +46,9 @@ def upgraded(state: olframe.State, kernels: ModuleType) -> olframe.State:
             found |= _relevance(state, was, kernels.REGRESSIONS[name].names, found)
         new |= {f"model.{name}.{field}": np.asarray(value)[None] for field, value in found.items()}
     if is_match:
+        new |= {"model.shared": state["model.tide"], "items.community": state["items.circle"]}
         kept = [_FILTERS.index(name) for name in kernels.filters.NAMES]
-        new |= {name: state[name][:, kept] for name in _BY_FILTER}
+        new |= {name: new[name][:, kept] for name in _BY_FILTER}
         new["model.evidence"] = state["model.evidence"][:, kept[: kernels.filters.ON_RESULTS]]
     return new
 

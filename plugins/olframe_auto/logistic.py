@@ -15,8 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from olframe_auto.compiled import compiled, record
+from olframe_auto.compiled import compiled
 from olframe_auto.features import Features
+from olframe_common.records import record
 
 _SUREST = 30.0
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 import olframe
-from olframe_auto.compiled import record
+from olframe_common.records import record
 
 ROUND = record(
     first="i8",

@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import moments, pairs, saved
+from olframe_auto import moments, pairs
+from olframe_common import saved
 
 _LAYOUT = 2
 """Raise this when an array of the state changes its name, shape or meaning."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import attrs
 import numpy as np
@@ -16,7 +15,7 @@ _MOST_LABELS = 256
 
 
 @attrs.define(slots=False, eq=False)
-class Lifted:
+class Lifted(olframe.Wrapper):
     """Plays r > 2 through any learner for pairs, by treating each half of a query as one item.
 
     A query's items are sorted and split into groups of ⌈r/2⌉ and ⌊r/2⌋, each an item of ``base``'s game with
@@ -28,6 +27,8 @@ class Lifted:
     >>> learner.predict((7, 3, 20)).shape
     (2, 2, 2)
     """
+
+    withheld = ("mistake_bound", "forecast", "draw_probability", "scores", "uncertainties")
 
     game: olframe.Game
     rng: np.random.Generator
@@ -48,17 +49,12 @@ class Lifted:
         self._grown, self._room = game, self._most_groups(game.n)
         self._groups: dict[olframe.Items, int] = {}
         try:
-            self._inner: Any = self.base(
-                olframe.Game.local(self._room, self._labels, 2, game.rounds), self.rng
-            )
+            inner = self.base(olframe.Game.local(self._room, self._labels, 2, game.rounds), self.rng)
         except olframe.TooLarge as error:
             raise olframe.TooLarge(
                 f"lifted may meet {self._room:,} groups of {self._labels} labels, and {error}"
             ) from error
-        if olframe.optional_method(self._inner, "grow"):
-            self.grow = self._grow
-        if all(olframe.optional_method(self._inner, name) for name in ("state", "restore")):
-            self.state, self.restore = self._state, self._restore
+        olframe.Wrapper.__init__(self, inner)
 
     def _most_groups(self, n: int) -> int:
         """A round brings at most one group of each size, or two if the sizes are equal."""
@@ -82,7 +78,7 @@ class Lifted:
         shape, pair = self.game.shape, tuple(groups.values())
         if max(pair) >= self._room:  # only past the horizon
             return np.full(shape, 1 / math.prod(shape))
-        table = np.asarray(self._inner.predict(pair))
+        table = np.asarray(self.inner.predict(pair))
         if table.shape != (self._labels,) * 2:
             raise olframe.IllegalMove(
                 f"lifted's base gave a prediction of shape {table.shape}, not {(self._labels,) * 2}"
@@ -103,37 +99,28 @@ class Lifted:
                 "give the game more rounds, or rounds=None"
             )
         table = payoff.transpose(order).repeat(self._labels**2 // payoff.size)
-        self._inner.update(pair, table.reshape(self._labels, self._labels))
+        self.inner.update(pair, table.reshape(self._labels, self._labels))
         self._groups.update(groups)
 
-    def _ask_base(self, name: str) -> Any:
-        method = olframe.optional_method(self._inner, name)
-        return method() if method else None
-
-    def bound(self) -> float | None:
-        return self._ask_base("bound")
-
-    def certificate(self) -> float | None:
-        return self._ask_base("certificate")
-
     def details(self) -> Mapping[str, str | float | bool]:
-        return {**(self._ask_base("details") or {}), "groups": len(self._groups)}
+        own = olframe.optional_method(self.inner, "details")
+        return {**(own() if own else {}), "groups": len(self._groups)}
 
     def _grow(self, n: int) -> None:
         if n > self._grown.n:
             room = self._most_groups(n)
-            self._inner.grow(room)
+            self.inner.grow(room)
             self._grown, self._room = self.game.replace(n=n), room
 
     def _state(self) -> olframe.State:
         groups = np.full((len(self._groups), self._half), -1, dtype=np.int64)
         for group, number in self._groups.items():
             groups[number, : len(group)] = group
-        return {"groups": groups, **{f"base.{name}": part for name, part in self._inner.state().items()}}
+        return {"groups": groups, **{f"base.{name}": part for name, part in self.inner.state().items()}}
 
     def _restore(self, state: olframe.State) -> None:
         groups = np.asarray(state.get("groups", []))
         if groups.shape[1:] != (self._half,) or len(groups) > self._room:
             raise olframe.InputError(f"not a state of lifted in {self.game}")
-        self._inner.restore({name.removeprefix("base."): state[name] for name in state if name != "groups"})
+        self.inner.restore({name.removeprefix("base."): state[name] for name in state if name != "groups"})
         self._groups = {tuple(row[row >= 0].tolist()): number for number, row in enumerate(groups)}

@@ -10,8 +10,8 @@ import pytest
 
 import olframe
 from olframe import Game
-from olframe_auto import bettor
-from olframe_auto.backstop import Backstop
+from olframe_guard import leaning
+from olframe_guard.regret import RegretGuard
 
 KINDS = [Game.max_cut, Game.gambling]
 
@@ -82,7 +82,7 @@ def future(learner):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_way_of_teaching_and_copying_gives_the_same_learner(kind, monkeypatch):
-    monkeypatch.setattr(bettor, "_ROWS_AT_ONCE", 100)
+    monkeypatch.setattr(leaning, "_ROWS_AT_ONCE", 100)
     expected, waiting = future(grown(kind, play)), grown(kind, batch)
     assert len(waiting.state()["backlog"]) > 50  # so the deferred rounds are put to the test
     restored = olframe.make_learner("auto", kind(200))
@@ -95,14 +95,14 @@ def test_every_way_of_teaching_and_copying_gives_the_same_learner(kind, monkeypa
 def test_an_interrupted_settling_loses_no_round_and_keeps_a_bound(monkeypatch):
     learner, (items, payoffs) = olframe.make_learner("auto", Game.max_cut(70)), noise(70, 300)
     batch(learner, items, payoffs)
-    undisturbed, settle, calls = copy.deepcopy(learner), Backstop.settle, itertools.count()
+    undisturbed, settle, calls = copy.deepcopy(learner), RegretGuard.settle, itertools.count()
 
     def interrupted(*arguments):
         if next(calls) == 100:
             raise KeyboardInterrupt
         settle(*arguments)
 
-    monkeypatch.setattr(Backstop, "settle", interrupted)
+    monkeypatch.setattr(RegretGuard, "settle", interrupted)
     with pytest.raises(KeyboardInterrupt):
         learner.bound()
     assert learner.bound() == undisturbed.bound()

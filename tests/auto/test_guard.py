@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import olframe
 from olframe import Game, Spec
-from olframe_auto import backstop
+from olframe_guard import regret
 
 GAMES = [
     "n=8,rounds=600",
@@ -125,7 +125,7 @@ schemes = {
 def test_no_scheme_passes_the_bound(awake_up_to, kind, n, rounds, seed, patience, stake, horizon):
     schemer = Schemer(kind(n, rounds), seed, patience, stake)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(backstop, "AWAKE_UP_TO", awake_up_to)
+        patch.setattr(regret, "AWAKE_UP_TO", awake_up_to)
         match = olframe.play(Spec("guard", learner=lambda game: schemer), schemer, horizon=horizon)
         promised = olframe.make_learner("guard:learner=uniform", schemer.game).bound()
     assert_sound(match)
@@ -207,3 +207,10 @@ def test_a_callers_mistake_is_refused_and_teaches_nothing(spec, game):
         with pytest.raises(olframe.InputError, match="a payoff is"):
             learner.update((0, 1), wrong)
     assert learner.certificate() == before
+
+
+@pytest.mark.parametrize("learner", ["auto", "guard", Spec("guard", learner=Loser)])
+@pytest.mark.parametrize("nature", ["planted", "adaptive-max-cut"])
+def test_queries_of_one_item(learner, nature):
+    match = olframe.play(learner, f"{nature}:game=local,n=3,k=4,r=1,rounds=900")
+    assert match.regret.upper <= match.certificate <= match.bound + 1e-6 < 200

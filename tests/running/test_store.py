@@ -159,7 +159,9 @@ def test_code_that_only_the_player_can_find_is_never_taken_as_fresh(faulty, tmp_
 def test_a_built_in_depends_on_its_inner_learners(faulty):
     play("lifted", "random:game=local,n=4,r=3,rounds=4")
     ((stored,),) = Store("out").records.values()
-    assert set(stored.sources) == {"engine", "numpy", "learner lifted", "learner logdet-omd", "nature random"}
+    players = {"learner lifted", "learner logdet-omd", "nature random"}
+    shared = {f"{player} imports olframe_{name}" for player in players for name in ("common", "guard")}
+    assert set(stored.sources) == {"engine", "numpy", *players, *shared}
 
 
 def test_an_edit_during_a_run_changes_no_match_and_leaves_them_stale(plugin, tmp_path):

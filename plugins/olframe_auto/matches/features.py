@@ -11,7 +11,7 @@ from typing import Any
 
 from olframe_auto.compiled import compiled
 from olframe_auto.features import Features
-from olframe_auto.matches import echoes, filters
+from olframe_auto.matches import filters, hindsight
 from olframe_auto.matches.filters import ON_RESULTS, RESULTS
 
 WIN = Features("model", "now", "a", "b", "pair")
@@ -62,7 +62,7 @@ def pairs_recent_surprises(now: Any, pair: Any) -> float:
 @WIN.add(0.0, 0.005)
 def immediate_rematch(now: Any, a: Any, b: Any) -> float:
     """The pair's last surprise, if neither has played since."""
-    return a.last * (echoes.last_met(a, now.second) & echoes.last_met(b, now.first))
+    return a.last * (hindsight.last_met(a, now.second) & hindsight.last_met(b, now.first))
 
 
 @WIN.add(0.0, 0.1)
@@ -91,8 +91,8 @@ def activity(now: Any, a: Any, b: Any) -> float:
 
 
 @WIN.add(0.15, 0.1)
-def echo(now: Any) -> float:
-    return now.echo[0] - now.echo[1]
+def correction_by_hindsight(now: Any) -> float:
+    return now.hindsight[0] - now.hindsight[1]
 
 
 @WIN.add(-0.08, 0.01)

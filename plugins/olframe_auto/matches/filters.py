@@ -15,7 +15,7 @@ import numpy as np
 from olframe_auto import clock
 from olframe_auto.compiled import compiled
 from olframe_auto.logistic import moderated, newton_step
-from olframe_auto.matches import circles, echoes
+from olframe_auto.matches import communities, hindsight
 
 
 class Filter(NamedTuple):
@@ -24,8 +24,8 @@ class Filter(NamedTuple):
     prior: float  # a newcomer's variance
     drift: float  # the variance gained in a gap
     reversion: float  # the share of a skill lost in a gap
-    tide: float  # the tide's variance, as a share of a newcomer's
-    echo: float  # the share of the echo that it adds
+    shared: float  # the variance of the communities' shared skills, as a share of a newcomer's
+    hindsight: float  # the share of the correction by hindsight that it adds
     erased: float  # the share of a skill that a lapse erases
     weight: tuple[float, float]  # the mean and the variance of its lead's weight in the forecast
     trust: float = 0.0  # its prior chance of being the right filter for a ranking
@@ -41,9 +41,9 @@ BANK = (
     Filter("quick_margins", True, 0.2, 0.0091, 0.066, 0.03, 0.15, 0.85, (0.13, 0.03)),
 )
 NAMES = [each.name for each in BANK]
-PRIOR, _DRIFT, _REVERSION, _TIDE, _ECHO, _ERASED = (
+PRIOR, _DRIFT, _REVERSION, _SHARED, _HINDSIGHT, _ERASED = (
     np.array([getattr(each, name) for each in BANK])
-    for name in ("prior", "drift", "reversion", "tide", "echo", "erased")
+    for name in ("prior", "drift", "reversion", "shared", "hindsight", "erased")
 )
 COUNT, ON_RESULTS = len(BANK), sum(not each.on_margins for each in BANK)
 RESULTS, MARGINS = NAMES.index("steady"), NAMES.index("steady_margins")
@@ -62,15 +62,20 @@ MODEL = {
     "home": _EACH,
     "home_known": _EACH,
     "field": _EACH,
-    "tide": ("f4", (COUNT, circles.SIZE)),
+    "shared": ("f4", (COUNT, communities.SIZE)),
     "evidence": ("f8", ON_RESULTS),
     "alike": "f8",
     "spread": "f8",
     "earliest": "f8",
 }
 # ``known`` is (a newcomer's variance)/variance - 1.
-ITEM = {"own": ("f4", COUNT), "known": ("f4", COUNT), **circles.ITEM, **echoes.ITEM}
-SCRATCH = {"skill": ("f8", (2, COUNT)), "doubt": ("f8", (2, COUNT)), "echo": ("f8", 2), "gaps": ("f8", 2)}
+ITEM = {"own": ("f4", COUNT), "known": ("f4", COUNT), **communities.ITEM, **hindsight.ITEM}
+SCRATCH = {
+    "skill": ("f8", (2, COUNT)),
+    "doubt": ("f8", (2, COUNT)),
+    "hindsight": ("f8", 2),
+    "gaps": ("f8", 2),
+}
 
 
 @compiled
@@ -96,12 +101,12 @@ def _lapse(model: Any, player: Any, time: float) -> float:
 def recall(model: Any, items: Any, now: Any, side: int, item: int, time: float) -> None:
     """Write what each filter believes of ``item`` at this time. A stranger is like the recent field."""
     player = items[item]
-    now.gaps[side], now.echo[side] = clock.away(model, player, time), echoes.echo(items, player)
+    now.gaps[side], now.hindsight[side] = clock.away(model, player, time), hindsight.correction(items, player)
     gaps, lapse = now.gaps[side] + (0.0 if player.timeless else _MATCH_GAP), _lapse(model, player, time)
     for f in range(COUNT):
         kept = 1 - _ERASED[f] * lapse if player.games else 0.0
-        own = player.own[f] / (1 + _REVERSION[f] * gaps) + _ECHO[f] * now.echo[side]
-        skill = own + circles.dot(model.tide[f], player.circle)
+        own = player.own[f] / (1 + _REVERSION[f] * gaps) + _HINDSIGHT[f] * now.hindsight[side]
+        skill = own + communities.dot(model.shared[f], player.community)
         now.skill[side, f] = kept * skill + (1 - kept) * model.field[f]
         known = player.known[f] / (1.0 + player.known[f])
         now.doubt[side, f] = PRIOR[f] * (1 - kept**2 * known / (1 + _DRIFT[f] / PRIOR[f] * gaps))
@@ -117,8 +122,8 @@ def place_newcomer(model: Any, now: Any, side: int) -> None:
 
 @compiled
 def _apart(a: Any, b: Any) -> float:
-    """The squared distance between two players' circles, if both have one."""
-    return max(2 - 2 * circles.dot(a.circle, b.circle), 0.0) if a.games > 0 and b.games > 0 else 0.0
+    """The squared distance between two players' communities, if both have one."""
+    return max(2 - 2 * communities.dot(a.community, b.community), 0.0) if a.games > 0 and b.games > 0 else 0.0
 
 
 @compiled
@@ -126,7 +131,7 @@ def _belief(model: Any, now: Any, f: int, apart: float) -> tuple[float, float, f
     """A filter's lead, the lead's variance, and the home advantage's part of that."""
     home_doubt = _HOME_PRIOR * PRIOR[f] * (1 - model.home_known[f]) * now.home
     lead = now.skill[0, f] - now.skill[1, f] + now.home * model.home[f]
-    return lead, now.doubt[0, f] + now.doubt[1, f] + home_doubt + _TIDE[f] * PRIOR[f] * apart, home_doubt
+    return lead, now.doubt[0, f] + now.doubt[1, f] + home_doubt + _SHARED[f] * PRIOR[f] * apart, home_doubt
 
 
 @compiled
@@ -157,7 +162,7 @@ def update(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) 
     surprise = main_step = main_shrink = 0.0
     for f in range(COUNT):
         lead, variance, home_doubt = _belief(model, now, f, apart)
-        tide_doubt = _TIDE[f] * PRIOR[f] if apart > 0 else 0.0
+        shared_doubt = _SHARED[f] * PRIOR[f] if apart > 0 else 0.0
         if f < ON_RESULTS:
             step, shrink = newton_step(moderated(lead, variance), variance, result)
         else:
@@ -172,15 +177,17 @@ def update(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) 
         model.home_known[f] *= 1 - _HOME_DRIFT
         for side in range(2):
             player, doubt = b if side else a, now.doubt[side, f]
-            player.own[f] = now.skill[side, f] + (-step if side else step) * (doubt + tide_doubt * apart / 2)
+            player.own[f] = now.skill[side, f] + (-step if side else step) * (
+                doubt + shared_doubt * apart / 2
+            )
             player.known[f] = PRIOR[f] / (doubt * (1 - shrink * doubt)) - 1
-        circles.turn(model.tide[f], a.circle, b.circle, step * tide_doubt)
+        communities.turn(model.shared[f], a.community, b.community, step * shared_doubt)
     return surprise, main_step, main_shrink
 
 
 @compiled
 def mingle(model: Any, player: Any, opponent: Any) -> None:
-    """Move a player's circle toward the opponent's, and take the tide's part out of its own skills."""
-    circles.approach(player, opponent)
+    """Move a player's community toward the opponent's, and take the shared part out of its own skills."""
+    communities.approach(player, opponent)
     for f in range(COUNT):
-        player.own[f] -= circles.dot(model.tide[f], player.circle)
+        player.own[f] -= communities.dot(model.shared[f], player.community)

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 import olframe
 from olframe_auto import clock, logistic, moments, pairs
-from olframe_auto.compiled import compiled, record
-from olframe_auto.matches import echoes, features, filters, relevance
+from olframe_auto.compiled import compiled
+from olframe_auto.matches import features, filters, hindsight, relevance
 from olframe_auto.matches.features import DRAW, HOME, WIN
 from olframe_auto.matches.filters import COUNT, RESULTS
 from olframe_auto.moments import play_moments
 from olframe_auto.pairs import enter, key_of, outcome, slot_of
+from olframe_common.records import record
 
 _HOME_DRIFT, _DRAW_DRIFT = 1e-5, 1e-6
 _MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.9, math.log(6.0), 2000.0
@@ -117,7 +118,7 @@ def train(model: Any, items: Any, now: Any, row: Any) -> None:
         logistic.learn(main, now.main, result, 0.0)
     if (main.cases + 1) % relevance.PERIOD == 0:
         relevance.wander(main, HOME, _HOME_DRIFT, now.main.spread)
-        relevance.reconsider(main, now.main.spread)
+        relevance.reconsider(main)
     main.cases += 1
     logistic.learn(model.draw, now.draw, 1.0 if result == 0 else -1.0, _DRAW_DRIFT)
     filters.judge(model, now, items[now.first], items[now.second], result)
@@ -159,7 +160,7 @@ def absorb(model: Any, items: Any, slots: Any, now: Any, row: Any) -> None:
         if player.games == 0:
             player.arrival = model.arrivals
             model.arrivals += 1
-        echoes.meet(items, player, other, shrink * now.doubt[side, RESULTS])
+        hindsight.meet(items, player, other, shrink * now.doubt[side, RESULTS])
         clock.stamp(model, player, now.time, row.timeless)
         filters.mingle(model, player, items[other])
         games, opposition = float(player.games), now.skill[1 - side, RESULTS] - model.field[RESULTS]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import saved
 from olframe_auto.matches import filters, kernels
 from olframe_auto.pairwise import Pairwise
+from olframe_common import saved
 
 _PRIOR_ODDS = np.array([each.trust for each in filters.BANK[: filters.ON_RESULTS]])
 _OPEN_MIND = 0.03  # the chance that the past has misled: skills that have never changed still may

@@ -14,6 +14,7 @@ import math
 from typing import Any
 
 from olframe_auto.compiled import compiled
+from olframe_common.inverse import invert
 
 PERIOD = 32
 _SCALES, _RATIO = 4, 18.0  # the scales are the nominal variance times 1/ratio, 1, ratio and ratio²
@@ -71,24 +72,8 @@ def _likely_variance(nominal: float, precision: float, pull: float, rarity: floa
 
 
 @compiled
-def _invert(matrix: Any, work: Any) -> None:
-    """Gauss-Jordan elimination in place, for a positive definite matrix."""
-    for k in range(len(work)):
-        pivot, matrix[k, k] = 1 / matrix[k, k], 1.0
-        for b in range(len(work)):
-            work[b] = matrix[k, b] * pivot
-        for a in range(len(work)):
-            row = matrix[a]
-            factor, row[k] = row[k], 0.0
-            for b in range(len(work)):
-                row[b] -= factor * work[b]
-        for b in range(len(work)):
-            matrix[k, b] = work[b]
-
-
-@compiled
-def reconsider(regression: Any, work: Any) -> None:
-    count, covariance = len(work), regression.covariance
+def reconsider(regression: Any) -> None:
+    count, covariance = len(regression.weights), regression.covariance
     rarity = _RARITY + _EARLY_RARITY / (1 + regression.cases / _EARLY_ROUNDS)
     for a in range(count):
         precision = max(1 / covariance[a, a] - 1 / regression.priors[a], 0.0)
@@ -99,7 +84,7 @@ def reconsider(regression: Any, work: Any) -> None:
             regression.information[a, b] *= _KEPT
             covariance[a, b] = regression.information[a, b]
         covariance[a, a] += 1 / regression.priors[a]
-    _invert(covariance, work)
+    invert(covariance)
     for a in range(count):
         regression.weights[a] = regression.means[a]
         for b in range(count):

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 import olframe
 from olframe_auto import clock, logistic, moments, pairs
 from olframe_auto.clock import away, stamp
-from olframe_auto.compiled import compiled, record
+from olframe_auto.compiled import compiled
 from olframe_auto.moments import play_moments
 from olframe_auto.pairs import enter, key_of, outcome, slot_of
 from olframe_auto.signs import effects, factors, features, graph
 from olframe_auto.signs.effects import STEADY
 from olframe_auto.signs.features import BEND, MEAN_UNIT, RECENT_UNIT, SIGN
+from olframe_common.records import record
 
 _WEIGHT_DRIFT = 1e-5
 _PAIR_MEMORY = 16.0

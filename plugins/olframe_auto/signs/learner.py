@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import clock, pairs, saved
+from olframe_auto import clock, pairs
 from olframe_auto.pairwise import Pairwise
 from olframe_auto.signs import features, graph, kernels
+from olframe_common import saved
 
 _TIED = 0.01
 _DRIFT = 0.01  # the share of an item's edges that a typical gap away makes stale

@@ -19,11 +19,6 @@ LINE = 16
 """The single-precision numbers in a cache line."""
 
 
-def record(**fields: DTypeLike) -> np.dtype[np.void]:
-    """A row with named fields. A field is a NumPy type, or a pair of a type and a shape."""
-    return np.dtype(list(fields.items()), align=True)
-
-
 def aligned_zeros(rows: int, row: DTypeLike) -> NDArray[Any]:
     """A table that starts on a cache line, so that a row touches no more lines than it fills."""
     flat = np.zeros(rows * np.dtype(row).itemsize // 4 + LINE, dtype=np.float32)

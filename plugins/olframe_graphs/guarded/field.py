@@ -11,7 +11,8 @@ from __future__ import annotations
 import numpy as np
 
 import olframe
-from olframe_graphs.guarded.cache import Indices, Records, Singles, aligned_zeros, prefetch, record
+from olframe_common.records import record
+from olframe_graphs.guarded.cache import Indices, Records, Singles, aligned_zeros, prefetch
 
 _LEAK = 0.007
 _EDGES_PER_ROUND = 120

@@ -2,85 +2,73 @@
 
 from __future__ import annotations
 
-import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
 import olframe
 from olframe_graphs.vertices import VertexLearner, clip
+from olframe_guard.guarded import joined
+from olframe_guard.shielded import Shielded
 
 if TYPE_CHECKING:
-    from olframe_graphs.guarded.chains import Chains
     from olframe_graphs.guarded.proposer import Proposer
+    from olframe_guard.mistakes import MistakeGuard
 
-_ROUNDING = 1e-6
-"""Slack that is never spent, so that rounding cannot carry the mistakes past the bound."""
 _BYTES_PER_VERTEX, _BYTES_PER_ARC = 400, 40
 
 
-@attrs.define(eq=False)
-class RelGuarded(VertexLearner):
+@attrs.define(eq=False, slots=False)
+class RelGuarded(VertexLearner, olframe.Wrapper):
     """A learned predictor of vertex labels, clipped by a Rel guard: what auto plays on graphs.
 
-    The guard is Rel = ½log₂P(labels so far), for a mixture P of Markov chains along a depth-first line. Its
-    slack starts at log₂n, gains -½log₂p(label) in each round and pays for the mistakes. The proposal is
-    moved just enough to keep the slack from going below 0, so in any order, whatever is proposed,
-    mistakes ≤ log₂n - ½log₂P(labels).
-
-    ``learner`` replaces the built-in proposer. The chains stand in for a move that is no distribution.
+    In any order, whatever is proposed, mistakes ≤ log₂n - ½log₂P(labels), for a mixture P of Markov chains
+    along a depth-first line. ``learner`` replaces the built-in proposer. The chains stand in where it raises
+    or gives no distribution.
 
     >>> match = olframe.play("rel-guarded", "star-graph:n=101")
     >>> match.mistakes < 4, round(match.mistake_bound, 6)
     (True, 12.959784)
     """
 
+    withheld = ("certificate", "grow", "state", "restore")
+
     rng: np.random.Generator
     learner: olframe.LearnerFactory | None = None
-    _chains: Chains = attrs.field(init=False, repr=False)
+    _guard: MistakeGuard = attrs.field(init=False, repr=False)
     _proposer: Proposer | None = attrs.field(init=False, repr=False, default=None)
-    _guest: olframe.Learner = attrs.field(init=False, repr=False)
-    _excess: float = attrs.field(init=False, repr=False)
-    _bound: float = attrs.field(init=False, repr=False)
-    _slack: float = attrs.field(init=False, repr=False)
     _played: tuple[int, float, bool] = attrs.field(init=False, repr=False, default=(-1, 0.0, False))
     """The vertex last predicted, its q, and whether the guard moved it."""
     _clipped: int = attrs.field(init=False, repr=False, default=0)
 
     def _start(self) -> None:
-        from olframe_graphs.guarded.chains import Chains
+        from olframe_guard.mistakes import MistakeGuard
 
         n, adjacency = self.game.n, self.game.adjacency
         size = _BYTES_PER_VERTEX * n + _BYTES_PER_ARC * adjacency.nnz
         olframe.require_memory(size, f"rel-guarded on {n:,} vertices and {adjacency.nnz // 2:,} edges")
+        guest: Any = None
         if self.learner is None:
             from olframe_graphs.guarded.proposer import Proposer
 
             self._proposer = Proposer(adjacency)
         else:
-            self._guest = self.learner(self.game.replace(), self.rng)
-        self._chains = Chains(adjacency)
-        self._bound = math.log2(n)
-        self._slack = max(self._bound - _ROUNDING, 0)
-        allowance = olframe.cut_allowance(self.game.budget)
-        lightest = np.sort(adjacency.data[adjacency.data <= allowance])[::2]
-        self._excess = self._bound + self._chains.excess(int((lightest.cumsum() <= allowance).sum()))
+            guest = Shielded(self.learner(self.game.replace(), self.rng), self.game)
+        olframe.Wrapper.__init__(self, guest)
+        self._guard = MistakeGuard(self.game)
 
     def _proposal(self, vertex: int) -> float:
         if self._proposer:
             plus = self._proposer.probability(vertex)
             return (plus > 0.5) - (plus < 0.5)
-        given = _distribution(self._guest.predict((vertex,)))
-        minus, plus = given or self._chains.step(vertex, 0)
+        given = self.inner.predict((vertex,))
+        minus, plus = self._guard.chains.step(vertex, 0) if given is None else given
         return clip(plus - minus)
 
     def _mean(self, vertex: int) -> float:
-        q = proposal = self._proposal(vertex)
-        if self._slack < 1:  # a round costs at most 1
-            minus, plus = self._chains.step(vertex, 0)
-            lowest, highest = 1 - 2 * self._slack + math.log2(plus), 2 * self._slack - 1 - math.log2(minus)
-            q = clip(min(max(q, lowest), highest))
+        proposal = self._proposal(vertex)
+        q = self._guard.allowed(vertex, proposal)
         self._played = vertex, q, q != proposal
         return q
 
@@ -89,14 +77,12 @@ class RelGuarded(VertexLearner):
             self._mean(vertex)
         _, q, clipped = self._played
         if self._proposer is None:
-            self._guest.update((vertex,), np.array(payoff, dtype=np.float64))
+            self.inner.update((vertex,), payoff)
         elif label:
             self._proposer.learn(vertex, label)
         self._clipped += clipped
         if label:
-            earned = -math.log2(self._chains.step(vertex, label)[label > 0]) / 2
-            self._bound += earned
-            self._slack += earned - (1 - q * label) / 2
+            self._guard.settle(vertex, q, label)
 
     def forecast(self, items: olframe.Items) -> olframe.Floats:
         """The proposer's probabilities or, where it has none, the chains'. No bound covers them."""
@@ -104,28 +90,20 @@ class RelGuarded(VertexLearner):
         if self._proposer:
             plus = self._proposer.probability(vertex)
             return np.array((1 - plus, plus))
-        own = olframe.optional_method(self._guest, "forecast")
-        return np.array((own and _distribution(own((vertex,)))) or self._chains.step(vertex, 0))
+        own = olframe.optional_method(self.inner, "forecast")
+        return own((vertex,)) if own else np.array(self._guard.chains.step(vertex, 0))
 
     def mistake_bound(self) -> float:
-        return self._bound
+        return self._guard.bound
 
     def bound(self) -> float | None:
         """This grows in proportion to n. The mistake bound says far more where labels follow the graph."""
-        return self._regret(min(self._excess, self.game.rounds or self.game.n))
+        return self._regret(min(self._guard.excess, self.game.rounds or self.game.n))
 
     def details(self) -> dict[str, str | float | bool]:
         note = (
             "The mistake bound is the guard's, from the label changes along a depth-first line, "
             f"not the lecture's distance + Rel(∅). The guard moved {self._clipped:,} predictions."
         )
-        return {"method": "chain guard", "clipped": self._clipped, "note": note}
-
-
-def _distribution(move: object) -> tuple[float, float] | None:
-    """Another learner's move, if it is a distribution over the two labels."""
-    try:
-        minus, plus = np.asarray(move).astype(np.float64, casting="same_kind").tolist()
-        return (minus, plus) if min(minus, plus) >= 0 and abs(minus + plus - 1) <= 1e-6 else None
-    except (TypeError, ValueError):
-        return None
+        own: dict[str, str | float | bool] = {"method": "chain guard", "clipped": self._clipped, "note": note}
+        return joined(self.inner.details() if self.inner else {}, own)

@@ -14,12 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import olframe
-from olframe_graphs.guarded.cache import Indices, Records, Singles, record
+from olframe_common.records import record
+from olframe_graphs.guarded.cache import Indices, Records, Singles
 from olframe_graphs.guarded.embedding import DIMENSION, embed
 from olframe_graphs.guarded.field import new_field, read, spread
 
 
-class Features(NamedTuple):
+class VertexFeatures(NamedTuple):
     """A number for each feature."""
 
     constant: float
@@ -71,7 +72,7 @@ class Proposer:
         points = embed(starts, heads, weights, degrees)
         rows, ring, schedule = new_field(degrees)
         sizes = np.clip(np.log(degrees) - np.log(degrees).mean(), -4, 4)
-        means, variances = zip(*(_PRIOR[name] for name in Features._fields), strict=True)
+        means, variances = zip(*(_PRIOR[name] for name in VertexFeatures._fields), strict=True)
         logistic = _linear_model(len(means), "weights")
         logistic["weights"], logistic["covariance"] = means, np.diag(variances)
         ridge = _linear_model(DIMENSION, "label_fit", "mass_fit")
@@ -142,7 +143,7 @@ def _forecast(
     for j in range(DIMENSION):
         ridge["x"][j] = points[vertex, j]
     field, field_per_mass, neighbours, their_neighbours = read(starts, heads, weights, rows, vertex, mean)
-    features = Features(
+    features = VertexFeatures(
         constant=1.0,
         mean_label=math.atanh(mean),
         degree=sizes[vertex],

@@ -40,25 +40,6 @@ def solve(factored: Array, size: int, vector: Array) -> None:
 
 
 @inner
-def invert(matrix: Array) -> float:
-    """Overwrite a positive definite matrix with its inverse, by Gauss-Jordan. Returns its determinant."""
-    size, determinant = len(matrix), 1.0
-    for pivot in range(size):
-        determinant *= matrix[pivot, pivot]
-        scale = 1 / matrix[pivot, pivot]
-        matrix[pivot, pivot] = 1.0
-        for b in range(size):
-            matrix[pivot, b] *= scale
-        for a in range(size):
-            if a != pivot:
-                amount = matrix[a, pivot]
-                matrix[a, pivot] = 0.0
-                for b in range(size):
-                    matrix[a, b] -= amount * matrix[pivot, b]
-    return determinant
-
-
-@inner
 def multiply(left: Array, right: Array, out: Array) -> None:
     """out = left·rightᵀ."""
     for a in range(len(left)):

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from olframe_logdet.omd.dense_kernels import dot, factor, invert, multiply, solve
+from olframe_common.inverse import invert
+from olframe_logdet.omd.dense_kernels import dot, factor, multiply, solve
 from olframe_logdet.omd.sigma_kernels import Array, inner, spliced
 
 # Planes of the work arrays.

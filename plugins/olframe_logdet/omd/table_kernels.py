@@ -2,7 +2,8 @@
 
 import math
 
-from olframe_logdet.omd.dense_kernels import invert, multiply
+from olframe_common.inverse import invert
+from olframe_logdet.omd.dense_kernels import multiply
 from olframe_logdet.omd.projection_kernels import CHANGE, PRODUCT, B, J, P, project, set_block
 from olframe_logdet.omd.sigma_kernels import Array, apply, entry, inner, lean, read_two
 

@@ -1,4 +1,4 @@
-"""Where ``auto`` gets the lean that it bets on: from its own model, or from its caller."""
+"""A model of signs or of matches, as the proposer of a guarded learner."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from numpy import empty
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import saved
-from olframe_auto.moves import bad_query
 from olframe_auto.pairwise import Pairwise
+from olframe_common import saved
+from olframe_common.moves import bad_query
 
 _ROWS_AT_ONCE = 1 << 16
 _WAITING = np.dtype([("waiting", np.float64, (7,))])
@@ -138,39 +138,6 @@ class Observer:
         self.rater.restore(state)
         self._waiting = list(map(tuple, waiting.tolist()))
         self._end_round()
-
-
-class Told:
-    """Leans as the fact ``lean`` says, for a caller that keeps the model itself."""
-
-    def __init__(self) -> None:
-        self._lean = 0
-
-    def observe(self, facts: olframe.Facts) -> None:
-        self._lean = facts.get("lean", self._lean)
-
-    def checked(self, items: olframe.Items) -> olframe.Items:
-        return items
-
-    def lean(self, items: olframe.Items) -> int:
-        return self._lean
-
-    def learn(self, i: int, j: int, sign: float) -> int:
-        return self._lean
-
-    def learn_many(
-        self, items: olframe.Ints, signs: olframe.Floats, facts: olframe.Facts
-    ) -> Iterator[tuple[slice, olframe.Floats]]:
-        yield slice(None), facts["lean"]
-
-    def grow(self, n: int) -> None:
-        """It holds nothing for an item."""
-
-    def state(self) -> olframe.State:
-        return {}
-
-    def restore(self, state: olframe.State) -> None:
-        """It has learned nothing."""
 
 
 def _column(facts: olframe.Facts, name: str, count: int) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""The guard's rule, and the accounts that make its bound a theorem.
+"""The guard on regret: its rule, and the accounts that make its bound a theorem.
 
 Awake, a guaranteed learner (the base) runs beside the proposer, and ``lead`` is the payoff earned less the
 base's. A distribution at L1 distance d from the base's can lose at most d to it, so playing no further away
@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 import olframe
-from olframe_auto import saved
+from olframe_common import saved
 
 AWAKE_UP_TO = 1024
 """The side of the default base's matrix up to which it runs from the first round."""
@@ -28,6 +28,7 @@ AWAKE_UP_TO = 1024
 LARGEST = 8192
 """The side past which it is never run: a round takes time in proportion to the square."""
 
+_BASES = {1: "per-query", 2: "logdet-omd"}  # by the number of items in a query
 _WIDEST_ROUND = 2.0  # the most regret that one round can add
 _ACCOUNTS = np.dtype(
     [
@@ -42,14 +43,14 @@ _ACCOUNTS = np.dtype(
 )
 
 
-class Backstop:
+class RegretGuard:
     """Limits each proposal so that regret stays within ``bound()``. Only the default base ever sleeps."""
 
     def __init__(
         self, game: olframe.Game, rng: np.random.Generator, base: olframe.LearnerFactory | None = None
     ) -> None:
         self._rng, self._named = rng, base is not None
-        self._factory = base or olframe.learner_factory("logdet-omd" if game.r == 2 else "lifted")
+        self._factory = base or olframe.learner_factory(_BASES.get(game.r, "lifted"))
         self._may_sleep = base is None and game.r == 2
         self.played = self._woke_at = 0
         self._shortfall = self._before = self._lead = 0.0
@@ -230,7 +231,7 @@ class Backstop:
             **saved.nest("base", self.base.state() if awake else {}),
         }
 
-    def restored(self, state: olframe.State) -> Backstop:
+    def restored(self, state: olframe.State) -> RegretGuard:
         """A copy that goes on from ``state``."""
         new = copy.copy(self)
         accounts = saved.records(state, _ACCOUNTS, 1, 1)[0].item()

@@ -1,7 +1,7 @@
 """What a player's recent opponents have done since they met.
 
 A filter that moves a player by the gain k on a result would have moved it k·d further, had it known that the
-opponent was better by d. The ``echo`` is the sum of k·d over the last few opponents, where d is how far the
+opponent was better by d. The correction is the sum of k·d over the last few opponents, where d is how far the
 opponent's own results have moved it since. Each later match, of gain k′, scales k by 1 - k′.
 """
 
@@ -12,7 +12,7 @@ from typing import Any
 from olframe_auto.compiled import compiled
 
 OPPONENTS = 12
-_SETTLED = 0.5  # the share of d that is forgotten at each match, which adds the echo to the skills for good
+_SETTLED = 0.5  # the share of d that is forgotten at each match, which adds the correction to the skills
 
 # ``climb`` is the sum of the player's steps, and ``met_at`` an opponent's climb when they met.
 ITEM = {
@@ -24,7 +24,7 @@ ITEM = {
 
 
 @compiled
-def echo(items: Any, player: Any) -> float:
+def correction(items: Any, player: Any) -> float:
     total = 0.0
     for at in range(min(player.games, OPPONENTS)):
         total += player.gains[at] * (items[player.opponents[at]].climb - player.met_at[at])

@@ -8,31 +8,22 @@ import numpy as np
 
 import olframe
 
-_PASSED_ON = ("draw_probability", "scores", "uncertainties", "grow", "state", "restore")
-_SUM_TOLERANCE = 1e-6
 
+class Shielded(olframe.Wrapper):
+    """Answers as its learner does, or None if that raises or gives no distribution.
 
-class Stranger:
-    """Answers as ``learner`` does, or None if it raises or gives no distribution.
-
-    It has the same optional methods. ``details`` counts the faults and quotes the first.
+    ``details`` counts the faults and quotes the first.
     """
 
     def __init__(self, learner: Any, game: olframe.Game) -> None:
-        self._learner, self._shape = learner, game.shape
-        self._faults, self._first_fault = 0, ""
-        for name in _PASSED_ON:
-            if method := olframe.optional_method(learner, name):
-                setattr(self, name, method)
-        for name in ("forecast", "observe"):
-            if olframe.optional_method(learner, name):
-                setattr(self, name, getattr(self, f"_{name}"))
+        super().__init__(learner)
+        self._shape, self._faults, self._first_fault = game.shape, 0, ""
 
     def predict(self, items: olframe.Items) -> olframe.Floats | None:
         return self._attempt("predict", items, read=self._distribution)
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
-        self._attempt("update", items, payoff.copy())
+        self._attempt("update", items, np.array(payoff, dtype=np.float64))
 
     def _forecast(self, items: olframe.Items) -> olframe.Floats:
         forecast = self._attempt("forecast", items, read=self._distribution)
@@ -42,8 +33,7 @@ class Stranger:
         self._attempt("observe", facts)
 
     def details(self) -> dict[str, str | float | bool]:
-        has_own = olframe.optional_method(self._learner, "details")
-        own = (has_own and self._attempt("details", read=dict)) or {}
+        own = (olframe.optional_method(self.inner, "details") and self._attempt("details", read=dict)) or {}
         if self._faults:
             own["faults"] = self._faults
             own["note"] = (
@@ -54,7 +44,7 @@ class Stranger:
 
     def _attempt(self, method: str, *arguments: Any, read: Any = None) -> Any:
         try:
-            answer = getattr(self._learner, method)(*arguments)
+            answer = getattr(self.inner, method)(*arguments)
             return read(answer) if read else None
         except Exception as error:
             self._faults += 1
@@ -62,12 +52,8 @@ class Stranger:
             return None
 
     def _distribution(self, answer: Any) -> olframe.Floats:
-        values = np.asarray(answer).astype(np.float64, casting="same_kind")
-        listed = values.ravel().tolist()
-        total = sum(listed)  # a NaN or an infinity fails its comparison
-        if not (values.shape == self._shape and abs(total - 1) <= _SUM_TOLERANCE and min(listed) >= 0):
-            raise olframe.IllegalMove(f"its answer is no distribution of shape {self._shape}")
-        return values / total
+        values = olframe.check_distribution(self._shape, answer)
+        return np.array(values).reshape(self._shape) / sum(values)
 
 
 def uniform(shape: tuple[int, ...]) -> olframe.Floats:

@@ -1,8 +1,8 @@
 """Who plays whom, as a unit vector per player.
 
 Independent variances cannot say that when a team beats a stranger, the teams that it usually plays are better
-too. So a player's ``circle`` moves toward its opponents', and a skill is own + circle·tide. A match between
-distant circles moves the ``tide``, and with it everyone in them.
+too. So a player's ``community`` moves toward its opponents', and a skill is own + community·shared. A match
+between distant communities moves the ``shared`` skills, and with them everyone in those communities.
 """
 
 from __future__ import annotations
@@ -16,9 +16,9 @@ from olframe_auto.compiled import coin, compiled, scrambled
 
 SIZE = 32
 _LEAST_RATE = 0.04
-_OWN_PULL = 0.02 / math.sqrt(SIZE)  # toward a direction of the player's own, so that circles stay apart
+_OWN_PULL = 0.02 / math.sqrt(SIZE)  # toward a direction of the player's own, so that communities stay apart
 
-ITEM = {"circle": ("f4", SIZE), "arrival": "u4"}
+ITEM = {"community": ("f4", SIZE), "arrival": "u4"}
 
 
 @compiled
@@ -33,19 +33,19 @@ def dot(u: Any, v: Any) -> float:
 
 
 @compiled
-def turn(tide: Any, one: Any, other: Any, step: float) -> None:
-    """Raise one circle against the other."""
+def turn(shared: Any, one: Any, other: Any, step: float) -> None:
+    """Raise one community against the other."""
     for c in range(SIZE):
-        tide[c] += np.float32(step) * (one[c] - other[c])
+        shared[c] += np.float32(step) * (one[c] - other[c])
 
 
 @compiled
 def approach(player: Any, opponent: Any) -> None:
     rate = max(_LEAST_RATE, 1 / player.games)
     own = scrambled(np.int64(player.arrival))  # type: ignore[arg-type]
-    circle, toward = player.circle, opponent.circle
+    community, toward = player.community, opponent.community
     for c in range(SIZE):
-        circle[c] += rate * (toward[c] + _OWN_PULL * coin(own, c) - circle[c])
-    scale = np.float32(1 / math.sqrt(dot(circle, circle) + 1e-30))
+        community[c] += rate * (toward[c] + _OWN_PULL * coin(own, c) - community[c])
+    scale = np.float32(1 / math.sqrt(dot(community, community) + 1e-30))
     for c in range(SIZE):
-        circle[c] *= scale
+        community[c] *= scale

@@ -1,0 +1,1 @@
+"""What the built-in plugins share. It registers no player."""
