@@ -139,7 +139,7 @@ class Contests:
             "{:g}-{:g}".format(*scores) if np.isfinite(scores).all() else f"{outcome:+d}" if outcome else "0"
         )
         when = f" {'on' if calendar else 'at time'} {time_text(time, calendar)}" if np.isfinite(time) else ""
-        return f"{first} and {second}{when} ({result})"
+        return f"{first} and {second}{when} ({result}{', neutral' if one['neutral'][0] else ''})"
 
 
 def time_text(time: float, calendar: bool) -> str:

@@ -25,8 +25,9 @@ from olframe.protocols import Floats, Ints
 NEAR = 400.0
 """A gap of no more days than this is never far."""
 
-_FAR_GAPS, _FAR_SHARE = 3.0, 0.02
-_LONE_TIMES, _LONE_SHARE, _FEWEST_OTHERS = 3, 0.01, 8
+_FAR_GAPS, _NEARBY = 3.0, 100  # a far gap is this many times as wide as any among so many times beside it
+_LONE_ROWS, _LONE_SHARE, _FEWEST_OTHERS = 50, 0.02, 8
+_WINDOW = _LONE_ROWS + _NEARBY + 1
 
 
 def contents(rows: Contests, labels: NDArray[Any] | None = None, seed: int = 0) -> Keys:
@@ -114,7 +115,7 @@ def one_of_each(rows: Contests, labels: Ints) -> Contests:
 
 
 class Span(NamedTuple):
-    """The times of a history, without its lone ones. ``is_calm`` says that no gap at either end is far."""
+    """The times of a history, without its lone ones. ``is_calm`` says that no gap near either end is far."""
 
     first: float = math.inf
     last: float = -math.inf
@@ -122,33 +123,45 @@ class Span(NamedTuple):
     is_calm: bool = True
 
 
+class Ends(NamedTuple):
+    """The earliest and the latest distinct times of a history, their rows, and its number of dated rows."""
+
+    times: Floats = np.zeros(0)
+    counts: Floats = np.zeros(0)
+    total: int = 0
+
+    def adding(self, times: Floats) -> Ends:
+        added, counts = np.unique(times[np.isfinite(times)], return_counts=True)
+        both, places = np.unique(np.concatenate([self.times, added]), return_inverse=True)
+        summed: Any = np.bincount(places, np.concatenate([self.counts, counts]))
+        kept = np.r_[:_WINDOW, -_WINDOW:0] if len(both) > 2 * _WINDOW else slice(None)
+        return Ends(both[kept], summed[kept], self.total + int(counts.sum()))
+
+    def span(self) -> Span:
+        if not self.total:
+            return Span()
+        times, counts, gaps = self.times, self.counts, np.diff(self.times)
+        if gaps[:_LONE_ROWS].max(initial=0) <= NEAR >= gaps[-_LONE_ROWS:].max(initial=0):
+            return Span(float(times[0]), float(times[-1]))
+        early, late = self._lone(gaps[::-1], counts[::-1]), self._lone(gaps, counts)
+        return Span(float(times[early]), float(times[-1 - late]), bool(early or late), is_calm=False)
+
+    def _lone(self, gaps: Floats, counts: Floats) -> int:
+        """How many of the last times are lone. Times that could be lone at the other end are no measure."""
+        most = min(max(1, _LONE_SHARE * self.total), _LONE_ROWS, self.total - _FEWEST_OTHERS)
+        others, own = (
+            int(np.searchsorted(np.cumsum(rows), most, "right")) for rows in (counts, counts[::-1])
+        )
+        for lone in range(own, 0, -1):
+            if gaps[-lone] > NEAR and gaps[-lone] > _FAR_GAPS * gaps[others:-lone][-_NEARBY:].max(initial=0):
+                return lone
+        return 0
+
+
 def span(times: Floats) -> Span:
     """Set aside the few times at either end that lie far from the rest, as a mistyped year does.
-
-    A gap is far if it is over 400 days, a fiftieth of the history and three times any gap within it.
 
     >>> span(np.array([*range(20), 7000.0]))
     Span(first=0.0, last=19.0, has_lone=True, is_calm=False)
     """
-    distinct, counts = np.unique(times[np.isfinite(times)], return_counts=True)
-    if not len(distinct):
-        return Span()
-    early, late = _lone(-distinct[::-1], counts[::-1]), _lone(distinct, counts)
-    gaps = np.diff(distinct)
-    is_calm = bool((gaps[:_LONE_TIMES] <= NEAR).all() and (gaps[-_LONE_TIMES:] <= NEAR).all())
-    return Span(float(distinct[early]), float(distinct[-1 - late]), bool(early or late), is_calm)
-
-
-def _lone(distinct: Floats, counts: Ints) -> int:
-    """How many of the last times are lone."""
-    total = counts.sum()
-    for lone in range(min(_LONE_TIMES, len(distinct) - 1), 0, -1):
-        rows, rest = counts[-lone:].sum(), distinct[:-lone]
-        if rows <= max(1, _LONE_SHARE * total) and total - rows >= _FEWEST_OTHERS:
-            core = (
-                rest[_LONE_TIMES:] if len(rest) > 4 * _LONE_TIMES else rest
-            )  # the other end may be lone too
-            far = max(NEAR, _FAR_GAPS * np.diff(core).max(initial=0), _FAR_SHARE * (core[-1] - core[0]))
-            if distinct[-lone] - rest[-1] > far:
-                return lone
-    return 0
+    return Ends().adding(times).span()

@@ -12,12 +12,13 @@ import numpy as np
 from olframe.data.columns import Reading
 from olframe.data.contests import Contests
 from olframe.data.order import starts
-from olframe.data.words import counted, quoted
+from olframe.data.words import quoted
 from olframe.errors import InputError
 from olframe.predictor import version1
 from olframe.predictor.guarding import Guard
 from olframe.predictor.journal import Journal
 from olframe.predictor.raters import Maker
+from olframe.predictor.results import days_of, is_date
 from olframe.predictor.resuming import Overlap, Resumption, plan
 from olframe.predictor.roster import Name, Roster
 from olframe.predictor.stamp import code_stamp
@@ -65,11 +66,26 @@ class History:
             return counts
         return counts + np.pad(self.hashed.appearances, (0, len(counts) - len(self.hashed.appearances)))
 
+    @property
+    def has_no_home(self) -> bool:
+        """Whether most rows list their sides by result, so that being named first can be no advantage."""
+        journal = self.journal
+        return 2 * journal.unordered > journal.count or (
+            self.hashed is not None and self.reading.columns.winner_first
+        )
+
+    def days_of(self, time: Any) -> float:
+        """A time to look back from or to. Among dates, a year would be taken for a day of the 1970s."""
+        days = days_of(time)
+        if self.calendar and 1000 <= days < 3000 and not is_date(time):
+            raise InputError(f"the model's times are dates, so give a whole date, such as {days:.0f}-01-01")
+        return days
+
     def number(self, name: Name) -> int:
         """The number of a name that has results."""
         from olframe.data.names import closest_names
 
-        number, counts = self.roster.find(name), self.appearances()
+        number, counts = self.roster.meant(name), self.appearances()
         if number is None or not counts[number]:
             known = [str(self.roster.names[at]) for at in np.flatnonzero(counts)]
             near = closest_names([str(name)], known)[str(name)]
@@ -121,8 +137,7 @@ class History:
         for warning in filter(None, [steps.warning, seen and seen.warning]):
             warnings.warn(warning, stacklevel=3)
             notes.append(warning)
-        if len(steps.forgotten):
-            notes.append(f"Replaced {counted(len(steps.forgotten), 'learned row')}.")
+        notes += steps.notes
 
         self.roster.extend(newcomers, reading.numeric)
         if journal is self.journal and not len(steps.forgotten):

@@ -22,9 +22,10 @@ class Journal:
         self.count = self.turns = self._room = 0
         self._columns: dict[str, NDArray[Any]] = {}
         self._span: order.Span | None = order.Span()
+        self._ends, self._ended = order.Ends(), 0
         self._counts, self._counted = np.zeros(0, np.int64), 0
-        self.is_neutral = True
-        """Whether every row is on neutral ground."""
+        self.unordered = 0
+        """How many rows have sides whose order means nothing."""
         for name in ("item", "place"):
             self._column(name)
         if rows is not None:
@@ -69,8 +70,6 @@ class Journal:
             self._column("score")[at] = scores
         if neutral:
             self._column("neutral")[at] = True
-        else:
-            self.is_neutral = False
         if time == time:
             self._column("time")[at] = time
             self._span = _extended(self._span, time)
@@ -92,15 +91,15 @@ class Journal:
             self.turns = max(self.turns, int(np.abs(rows["turn"]).max(initial=0)))
         if "time" in rows:
             self._span = None
-        self.count, self.is_neutral = stop, self.is_neutral and bool(rows["neutral"].all())
+        self.count, self.unordered = stop, self.unordered + int(rows["unordered"].sum())
 
     def cut(self, count: int) -> None:
         """Take back the rows of a call that failed."""
-        self.count, self._span = count, None
+        self.count, self._span, self._ends, self._ended = count, None, order.Ends(), 0
         self._counts, self._counted = np.zeros(0, np.int64), 0
         for name, column in self._columns.items():
             column[count:] = FIELDS[name].default
-        self.is_neutral = bool(self.rows()["neutral"].all())
+        self.unordered = int(self.rows()["unordered"].sum())
 
     def placed(self, rows: Contests, in_order: bool) -> Contests:
         """A table with its moments. One with no times joins the set that came just before it, if one did."""
@@ -112,9 +111,8 @@ class Journal:
     @property
     def span(self) -> order.Span:
         if self._span is None:
-            self._span = (
-                order.span(self._columns["time"][: self.count]) if "time" in self._columns else order.Span()
-            )
+            self._ends, self._ended = self._ends.adding(self.rows(start=self._ended)["time"]), self.count
+            self._span = self._ends.span()
         return self._span
 
     def appearances(self, names: int) -> Ints:
@@ -130,7 +128,7 @@ class Journal:
 
 
 def _extended(span: order.Span | None, time: float) -> order.Span | None:
-    """The span with one more time, or None where that takes a look at them all."""
+    """The span with one more time, or None where that takes a closer look."""
     if span is None or not span.is_calm:
         return None
     if span.last == -math.inf:

@@ -93,6 +93,13 @@ class Predictor:
         return self._history.reading
 
     @property
+    def renamed(self) -> dict[str, Name]:
+        """The present name for each former one."""
+        with self._lock:
+            roster = self._history.roster
+            return {old: roster.names[number] for old, number in roster.renamed.items()}
+
+    @property
     def names(self) -> list[Name]:
         """The items learned about, as they first came."""
         return list(self.appearances())
@@ -231,7 +238,7 @@ class Predictor:
             return int(found.sum())
 
     def rename(self, old: Name, new: Name) -> None:
-        """Give an item another name, or merge it with the item of that name. Later tables may use either."""
+        """Give an item another name, or merge it with the item of that name. Later calls may use either."""
         with self._lock:
             self._decided = None
             self._history.rename(old, new)
@@ -248,7 +255,7 @@ class Predictor:
             rater,
             a,
             b,
-            neutral or (history.reading.columns.winner_first and history.journal.is_neutral),
+            neutral or history.has_no_home,
             days,
         )
 
@@ -296,13 +303,14 @@ class Predictor:
         """A copy of the model as it stood at a time, with the results of that time and none later."""
         with self._lock:
             past = copy.copy(self)
-            past._hold(self._history.as_of(days_of(time)))
+            past._hold(self._history.as_of(self._history.days_of(time)))
             return past
 
     def ranking(self, *, neutral: bool = False, time: Any = None) -> list[Rating]:
         """Every item, the highest score first, as they stood at ``time`` or else at the last result."""
-        days = context_of(neutral, time)[1]
+        context_of(neutral, time)
         with self._lock:
+            days = self._history.days_of(time)
             history = self._history.as_of(days) if self._history.is_past(days) else self._history
             rater, seated = history.timeline.rater(), history.timeline.seated().tolist()
             names, scores, doubts = (
@@ -330,7 +338,7 @@ class Predictor:
         from olframe.predictor.backtest import backtest
 
         with self._lock:
-            return backtest(self._history, days_of(start))
+            return backtest(self._history, self._history.days_of(start))
 
     def save(self, path: FilePath) -> None:
         """Write the model to one file, atomically."""

@@ -2,7 +2,7 @@
 
 1. A row equal to a learned one, in names, result and time, is skipped, as often as it was learned.
 2. A new row may be a correction if it differs from a learned row that the table lacks only in its result,
-   or, where the table repeats the history, only in one name or in its time.
+   or, where the table repeats the history, only in its names or in its time.
 3. Where a row may be a correction, or equal rows may be rematches because the table repeats only a part of
    one moment or of an undated history, the user must say which.
 """
@@ -20,11 +20,12 @@ from olframe.data.hashing import Keys, partners, row_hashes
 from olframe.data.order import contents, span
 from olframe.data.words import counted
 from olframe.errors import InputError
-from olframe.protocols import Ints
+from olframe.protocols import Floats, Ints
 
 Overlap = Literal["warn", "learn", "skip", "replace"]
 
 _NAMED = 5
+_MOST, _TELLING = 0.9, 8  # the share, and the number, of rows that are not equal by chance
 _NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -35,64 +36,133 @@ class Resumption(NamedTuple):
     forgotten: Ints = _NO_ROWS
     heirs: Ints = _NO_ROWS
     warning: str = ""
+    notes: tuple[str, ...] = ()
+
+    def forgetting(self, rows: Ints, note: str) -> Resumption:
+        """With further rows to forget, which have no heirs."""
+        if not len(rows):
+            return self
+        forgotten, heirs = np.append(self.forgotten, rows), np.append(self.heirs, np.full(len(rows), -1))
+        return self._replace(forgotten=forgotten, heirs=heirs, notes=(*self.notes, note))
 
 
 def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: Reading) -> Resumption:
     """Both have the same names. ``overlap`` settles what is otherwise refused."""
-    everything = Resumption(np.ones(len(table), bool))
     if overlap == "learn" or not (len(table) and len(learned)):
-        return everything
+        return Resumption(np.ones(len(table), bool))
     is_dated = "time" in table
     alike = np.isfinite(learned["time"]) == is_dated
-    if overlap is None and not alike.any():
-        _refuse_another_form(table, learned)
+    others, halves = np.flatnonzero(~alike), _NO_ROWS
     if is_dated and overlap == "warn":  # enough to find the equal rows
         alike &= (learned["time"] >= table["time"].min()) & (learned["time"] <= table["time"].max())
-    rows = np.flatnonzero(alike)
-    old = learned if alike.all() else learned.take(rows)
+    elif _is_merged(table, reading):  # its games may have been learned from each side
+        halves = np.flatnonzero(alike & ~learned["unordered"])
+        halves = halves[np.isin(_games(learned.take(halves), True), _games(table, True))]
+        alike[halves] = False
+    steps = _among_alike(table, learned, np.flatnonzero(alike), overlap, reading)
+    steps = steps.forgetting(
+        halves, f"{counted(len(halves), 'learned row')} of those games now count as one each."
+    )
+    return _among_others(table, learned, others, steps, overlap, reading) if len(others) else steps
+
+
+def _among_alike(
+    table: Contests, learned: Contests, rows: Ints, overlap: Overlap | None, reading: Reading
+) -> Resumption:
+    """Set the table beside the learned ``rows`` that have times if it has, and else none."""
+    old, is_dated = learned if len(rows) == len(learned) else learned.take(rows), "time" in table
     keys, old_keys = contents(table), contents(old)
     twins = partners(keys, old_keys)
     new, lacked = twins < 0, np.ones(len(old), bool)
     lacked[twins[~new]] = False
     if overlap == "warn":
-        return everything._replace(warning=repeats(new, lacked, is_dated))
+        return Resumption(np.ones(len(table), bool), warning=repeats(new, lacked, is_dated))
+    notes: tuple[str, ...] = ()
     if is_dated:
         wrong, right = _corrections(table, old, new, lacked)
-        moment = np.unique(table["time"][~new])
-        is_unsure = (
-            len(moment) == 1
-            and (lacked & (old["time"] == moment[0]) & ~np.isin(np.arange(len(old)), wrong)).any()
-        )
+        lacked[wrong], shared = False, np.unique(table["time"][~new])
+        is_unsure = len(shared) == 1 and (lacked & (old["time"] == shared[0])).any()
+        notes = _gone(old, lacked, shared, reading)
     else:
-        wrong, right = (
-            _paired(table, old, new, lacked, _meetings) if lacked.sum() <= new.sum() else (_NO_ROWS,) * 2
-        )
+        wrong, right = _paired(table, old, new, lacked, _meetings)
         if overlap == "replace" and lacked.any() and (len(table) == len(wrong) or not new.all()):
-            return _replacing_all(table, rows, len(wrong), lacked)
-        is_whole = len(wrong) == lacked.sum() <= (~lacked).sum()
-        wrong, right = (wrong, right) if is_whole else (_NO_ROWS,) * 2
+            return _replacing_all(table, rows, int(lacked.sum()), len(wrong))
+        if not len(wrong) == lacked.sum() <= (~lacked).sum():  # in a part of the history, they are rematches
+            wrong = right = _NO_ROWS
         is_unsure = not new.all() and not len(wrong) and not holds_whole(keys, old_keys)
+    if not len(wrong):
+        if is_unsure and overlap is None:
+            raise unsure(table, new, reading)
+        return Resumption(new, notes=notes)
     if overlap == "replace":
-        return Resumption(new, rows[wrong], right)
-    doubts = [
-        f"{_where(table, at, reading)} may correct {old.describe(was, reading.calendar)}"
-        for at, was in sorted(zip(right.tolist(), wrong.tolist(), strict=True))[:_NAMED]
-    ]
-    found = (
-        f"{counted(len(right), 'row')} of {reading.source} could be corrections or further results:\n  "
-        + "\n  ".join(doubts)
-    )
-    if overlap == "skip":
         return Resumption(
-            new, warning=f"{found}\nBoth are kept; forget the wrong ones, if there are any." if doubts else ""
+            new, rows[wrong], right, notes=(f"Replaced {counted(len(wrong), 'learned row')}.", *notes)
         )
-    if doubts:
+    doubts = f"{counted(len(right), 'row')} of {reading.source} could be corrections or further results:"
+    for at, was in sorted(zip(right.tolist(), wrong.tolist(), strict=True))[:_NAMED]:
+        doubts += f"\n  {_where(table, at, reading)} may correct {old.describe(was, reading.calendar)}"
+    if overlap is None:
         raise InputError(
-            f"{found}\nGive --overlap replace if they are corrections, or --overlap skip to keep both."
+            f"{doubts}\nGive --overlap replace if they are corrections, or --overlap skip to keep both."
         )
-    if is_unsure:
-        raise unsure(table, new, reading)
-    return Resumption(new)
+    return Resumption(new, warning=f"{doubts}\nBoth are kept; forget any that are wrong.", notes=notes)
+
+
+def _among_others(
+    table: Contests,
+    learned: Contests,
+    rows: Ints,
+    steps: Resumption,
+    overlap: Overlap | None,
+    reading: Reading,
+) -> Resumption:
+    """A dated table may restate ``rows`` that were learned without times, or the other way round."""
+    fresh = np.repeat(np.flatnonzero(steps.new), 2 if _is_merged(table, reading) else 1)
+    twins = partners(_games(table.take(fresh), False), _games(learned.take(rows), False))
+    equal, is_all = int((twins >= 0).sum()), len(rows) == len(learned)
+    restates = equal >= _MOST * len(rows) and (is_all or equal >= _TELLING)
+    if not (restates or equal >= max(_TELLING, _MOST * len(fresh)) or (equal and is_all and overlap is None)):
+        return steps
+    theirs, ours = ("without", "with") if "time" in table else ("with", "without")
+    if restates and overlap == "replace":
+        return steps.forgetting(
+            rows[twins[twins >= 0]], f"Replaced {counted(equal, 'row')} learned {theirs} times."
+        )
+    if restates and overlap == "skip":
+        return steps._replace(new=steps.new & ~np.isin(np.arange(len(table)), fresh[twins >= 0]))
+    doubt = (
+        f"the model learned {equal:,} such rows {theirs} times, and these are {ours}, so it cannot tell "
+        "which it has seen"
+    )
+    if overlap is not None:
+        return steps._replace(warning=f"{doubt}; all are learned")
+    raise InputError(
+        f"{doubt}: name the same columns, or give --overlap learn if all of these are new, or the whole "
+        "history with --overlap replace"
+    )
+
+
+def _is_merged(table: Contests, reading: Reading) -> bool:
+    return "unordered" in table and not reading.columns.winner_first
+
+
+def _games(rows: Contests, with_times: bool) -> Keys:
+    """A hash of who beat whom, whichever was named first."""
+    outcomes, (first, second) = rows.outcomes, rows.pairs.T
+    pairs = rows.swapped(np.where(outcomes == 0, first > second, outcomes < 0)).pairs
+    return row_hashes(*pairs.T, abs(outcomes), rows["time"] if with_times else None)
+
+
+def _gone(old: Contests, lacked: Mask, shared: Floats, reading: Reading) -> tuple[str, ...]:
+    """A note of the learned rows that have gone from a stretch which the table repeats."""
+    inside = (old["time"] > shared.min(initial=np.inf)) & (old["time"] <= shared.max(initial=-np.inf))
+    gone = np.flatnonzero(lacked & inside)
+    if not 0 < len(gone) <= inside.sum() / 10:  # more are another file's
+        return ()
+    first = old.describe(int(gone[0]), reading.calendar)
+    return (
+        f"The model keeps {counted(len(gone), 'row')} of these dates that the table lacks, such as {first}.",
+    )
 
 
 def repeats(new: Mask, lacked: Mask, is_dated: bool) -> str:
@@ -120,7 +190,7 @@ def unsure(table: Contests, new: Mask, reading: Reading) -> InputError:
     return InputError(
         f"{len(equal):,} of the {counted(len(new), 'row')} of {reading.source} equal rows that the model has "
         f"learned, and may be the same results or rematches:{named}\nGive --overlap skip to leave them out, "
-        "--overlap learn to learn every row, or --overlap replace if this is the corrected history."
+        "--overlap learn to learn every row, or the whole history with --overlap replace."
     )
 
 
@@ -128,24 +198,17 @@ def _where(table: Contests, at: int, reading: Reading) -> str:
     return f"{reading.unit} {table['line'][at]}, {table.describe(at, reading.calendar)}"
 
 
-def _refuse_another_form(table: Contests, learned: Contests) -> None:
-    bare = [row_hashes(*rows.pairs.T, rows.outcomes) for rows in (table, learned)]
-    if (partners(*bare) >= 0).any():
-        theirs, ours = ("without", "with") if "time" in table else ("with", "without")
-        raise InputError(
-            f"the model learned rows {theirs} times, and these are {ours}, so it cannot tell which it has "
-            "seen: name the same columns, or give --overlap learn if all of these are new"
-        )
-
-
-def _replacing_all(table: Contests, rows: Ints, corrected: int, lacked: Mask) -> Resumption:
+def _replacing_all(table: Contests, rows: Ints, lacked: int, corrected: int) -> Resumption:
     """Undated rows cannot be told apart, so the table takes the place of them all."""
-    if lacked.sum() - corrected > (~lacked).sum():
+    if lacked - corrected > max(1, len(rows) / 20) or (
+        lacked > max(2, len(rows) / 4) and len(table) != len(rows)
+    ):
         raise InputError(
             f"without times, --overlap replace takes the whole corrected history, and this table lacks "
-            f"{lacked.sum():,} of the {counted(len(rows), 'row')} learned"
+            f"{lacked:,} of the {counted(len(rows), 'row')} learned"
         )
-    return Resumption(np.ones(len(table), bool), rows, np.full(len(rows), -1))
+    note = f"The table replaces the undated rows learned, of which it lacks {lacked:,}."
+    return Resumption(np.ones(len(table), bool)).forgetting(rows, note)
 
 
 def _meetings(rows: Contests) -> Keys:
@@ -169,11 +232,14 @@ def _corrections(table: Contests, old: Contests, new: Mask, lacked: Mask) -> tup
         # A table that has a late row for each one that it lacks may be the whole history.
         is_whole = lacked.sum() <= np.count_nonzero(new & (times <= repeated.max()))
         covered = is_whole | ((then > times.min()) & (then <= times.max())) | (then > span(then).last)
+        is_matched = (lacked & covered).sum() <= np.count_nonzero(new & (times < repeated.max()))
         beside = covered | (repeated.max() > times.min())
         rules += [
             (lambda rows: contents(rows.replace(item=rows.pairs * [1, 0])), beside),
             (lambda rows: contents(rows.replace(item=rows.pairs * [0, 1])), beside),
             (lambda rows: contents(rows.replace(time=None)), covered),
+            # Where each lacked row can have a stand-in, any new row of its moment may be that.
+            (lambda rows: row_hashes(rows["time"]), covered & (then < repeated.max()) & is_matched),
         ]
     new, lacked, found = new.copy(), lacked.copy(), []
     for key, allowed in rules:

@@ -48,16 +48,21 @@ class Roster:
     def find(self, name: Any) -> int | None:
         return self.numbers.get(text_of(name))
 
+    def meant(self, name: Any) -> int | None:
+        """The number of a present or a former name."""
+        text = text_of(name)
+        return self.numbers.get(text, self.renamed.get(text))
+
     def pair(self, first: Any, second: Any) -> tuple[int, int]:
         """The numbers of two names. New ones get those that they would get if enrolled in this order."""
         try:
             i, j = self.numbers[first], self.numbers[second]
         except (KeyError, TypeError):
             one, other, count = text_of(first), text_of(second), len(self.names)
-            i = self.numbers.get(one, count)
-            j = self.numbers.get(other, count + (i == count and one != other))
+            i = self.numbers.get(one, self.renamed.get(one, count))
+            j = self.numbers.get(other, self.renamed.get(other, count + (i == count and one != other)))
             for name, number in ((first, i), (second, j)):
-                if number < count and type(name) is int:
+                if type(name) is int and str(name) in self.numbers:
                     self.numbers[name] = number
         if i == j:
             raise InputError(f"a pair needs two different items; got {first!r} twice")

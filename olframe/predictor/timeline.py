@@ -28,8 +28,8 @@ class Timeline:
     """Plays a journal's rows to a rater, moment by moment.
 
     The last moment is *open* if it is dated, since more rows may join it. The rater can be rewound to its
-    start, so a row that joins it replays it alone. A row that comes earlier replays all. A lone time far
-    from the rest is told to the rater as the nearest of the others, and so stays with the open moment.
+    start, so a row that joins it replays it alone. A row that comes earlier replays all. A row with a
+    lone time, far from the rest, is played last and at the latest of the others, so it stays open too.
 
     Items are *seated* at the rater in the order in which they first play.
     """
@@ -112,12 +112,9 @@ class Timeline:
     def catch_up(self, may_replay: bool) -> None:
         """Play the rows that the rater lacks. That takes a replay if one belongs before those that it has."""
         journal, done, span = self._journal, self._done, self._journal.span
-        new = journal.rows(start=max(done, 0))
-        first = _first_moment(new)
-        earliest = (
-            span.first if span.has_lone and np.nanmin(journal.rows()["time"]) < span.first else -math.inf
-        )
-        is_valid = done >= 0 and first > self._closed and (earliest == self._earliest or not done)
+        first = _first_moment(self._rows(start=max(done, 0)))
+        early = span.first if span.has_lone and (journal.rows()["time"] < span.first).any() else -math.inf
+        is_valid = done >= 0 and first > self._closed and (early == self._earliest or not done)
         reopens = (
             is_valid and len(self._open) > 0 and (first <= self._open_at or self._open_at[0] > span.last)
         )
@@ -126,7 +123,7 @@ class Timeline:
                 return
             self._done, done, reopens = -1, 0, False
             self._start()
-        self._done, self._earliest = -1, earliest
+        self._done, self._earliest = -1, early
         self._make_room()
         rows = np.arange(done, journal.count)
         if reopens:
@@ -136,6 +133,13 @@ class Timeline:
         if len(rows):
             self._play_rest(rows)
         self._done = journal.count
+
+    def _rows(self, start: int = 0) -> Contests:
+        """The journal's rows, where those of a lone early time come after all others."""
+        rows, span = self._journal.rows(start=start), self._journal.span
+        if not (span.has_lone and (early := rows["time"] < span.first).any()):
+            return rows
+        return rows.replace(after=np.where(early, math.inf, rows["after"]))
 
     def _rewind(self) -> Ints:
         """Undo the open moment, and return its rows."""
@@ -148,7 +152,7 @@ class Timeline:
         return rows
 
     def _play_rest(self, rows: Ints) -> None:
-        stored, last = self._journal.rows(), self._journal.span.last
+        stored, last = self._rows(), self._journal.span.last
         given = (
             stored
             if len(rows) == len(stored) and rows[0] == 0 and (np.diff(rows) == 1).all()
@@ -180,7 +184,7 @@ class Timeline:
             items = self._seats[batch.pairs]
         items, facts = items.astype(np.int64), facts_of(batch, self._played, self._maker.seed)
         if span.has_lone and "time" in facts:
-            facts["time"] = facts["time"].clip(span.first, span.last)
+            facts["time"] = np.where(_is_lone(facts["time"], span), span.last, facts["time"])
         if continues.any():
             facts["continues"] = continues
         rater: Rater = self._rater  # type: ignore[assignment]
@@ -193,7 +197,7 @@ class Timeline:
     def forecasts(self) -> tuple[Ints, Mask, Floats]:
         """Replay all. Returns the order of play, whether each row's moment continues, and in that order
         the log-odds and the chance of a draw from before each row's moment."""
-        stored, self._done = self._journal.rows(), -1
+        stored, self._done = self._rows(), -1
         self._start()
         rows, continues = order.arranged(stored, self._roster.hashes, self._maker.seed)
         answers = np.empty((2, len(rows)))
@@ -243,6 +247,10 @@ def facts_of(rows: Contests, position: int, seed: int) -> dict[str, NDArray[Any]
     if "unordered" in rows:
         facts["swap"] = rows["unordered"] & order.coins(position + np.arange(len(rows)), seed)
     return facts
+
+
+def _is_lone(times: Floats, span: order.Span) -> Mask:
+    return (times < span.first) | (times > span.last)
 
 
 def _first_moment(rows: Contests) -> Moment:

@@ -211,3 +211,66 @@ def test_threads_share_a_model(tmp_path):
     for thread in range(4):
         work(thread)
     assert (answers, shared.ranking()) == ([True] * 2400, model.ranking())
+
+
+SEASON = [(f"T{day % 7}", f"U{day % 5}", 1 - day % 3, day // 2) for day in range(40)]
+
+
+def test_dates_can_be_added_to_a_history_and_never_double_it():
+    model = taught(SEASON, no_time=True)
+    with pytest.raises(olframe.InputError, match="without times"):
+        model.learn_many(table(SEASON), time="date", overlap=None)
+    assert model.learn_many(table(SEASON), time="date", overlap="skip")[:2] == (0, 40)
+    model.learn_many(table(SEASON), time="date", overlap="replace")
+    assert (model.rows, model.ranking()) == (40, taught(SEASON).ranking())
+    model.learn("X", "Y", 1)
+    with pytest.raises(olframe.InputError, match="with times"):
+        model.learn_many(table(SEASON), no_time=True, overlap=None)
+    with pytest.warns(UserWarning, match="cannot tell"):
+        model.learn_many(table(SEASON), no_time=True)
+
+
+def test_games_learned_from_both_sides_count_once_when_the_table_is_whole():
+    both = [game for a, b, result, day in SEASON for game in ((a, b, result, day), (b, a, -result, day))]
+    model = taught(both[:51])
+    model.learn_many(table(both), overlap=None)
+    assert (model.rows, model.ranking()) == (40, taught(both).ranking())
+
+
+def test_a_row_corrected_in_several_cells_is_not_learned_beside_the_old_one():
+    model, corrected = taught(SEASON), [*SEASON[:9], ("V", "W", -1, SEASON[9][3]), *SEASON[10:]]
+    with pytest.raises(olframe.InputError, match="row 10, 'V' and 'W'"):
+        model.learn_many(table(corrected), overlap=None)
+    model.learn_many(table(corrected), overlap="replace")
+    assert model.ranking() == taught(corrected).ranking()
+    assert (
+        "keeps 1 row of these dates"
+        in model.learn_many(table(corrected[:5] + corrected[6:]), overlap=None).notes[-1]
+    )
+
+
+def test_an_undated_slice_does_not_replace_the_rows_before_it():
+    model = taught(SEASON[:20], no_time=True)
+    with pytest.raises(olframe.InputError, match="whole corrected history"):
+        model.learn_many(table(SEASON[8:]), overlap="replace")
+
+
+def test_a_former_name_still_means_its_item():
+    model = taught()
+    model.rename("Ann", "Zoë")
+    model.learn("Ann", "Ed", 1)
+    assert (model.appearances()["Zoë"], model.renamed) == (4, {"Ann": "Zoë"})
+    assert model.probability("Ann", "Bo") == model.probability("Zoë", "Bo")
+
+
+def test_a_year_is_not_taken_for_a_day():
+    for call in (taught().backtest, taught().at):
+        with pytest.raises(olframe.InputError, match="such as 2024-01-01"):
+            call("2024")
+
+
+def test_one_further_row_gives_no_home_to_a_history_of_winners():
+    model = Predictor()
+    model.learn_many(table(SEASON), items=("a", "b"), winner_first=True)
+    model.learn("X", "Y", 1)
+    assert model.probability("T1", "T2") == pytest.approx(1 - model.probability("T2", "T1"))

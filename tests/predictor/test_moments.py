@@ -292,7 +292,7 @@ def test_a_short_table_that_is_mirrored_by_chance_keeps_its_rematch():
 
 @pytest.mark.parametrize("year", [2042, 2204, 1920])
 def test_a_lone_far_date(tmp_path, year):
-    rows = some_rows(2, 900, 700)
+    rows = some_rows(2, 3000, 700)
     wrong = [*rows[:500], (*rows[500][:5], rows[500][5].replace(year=year)), *rows[501:]]
     frame(wrong).write_csv(path := tmp_path / "typo.csv")
     model = Predictor()
@@ -340,3 +340,27 @@ def test_the_bound_covers_decisions_whatever_the_times(tmp_path, game, learner):
     rules = olframe.Game.gambling(4) if game == "gambling" else olframe.Game.max_cut(4)
     regret = rules.best(olframe.Totals.of(queries, payoffs)).upper - earned
     assert 0 < regret <= model._history.guard.learner().learner.certificate() + 1e-6 <= model.bound()
+
+
+def test_several_mistyped_years_are_all_far():
+    rows = some_rows(3, 400, 300)
+    wrong = [
+        (*row[:5], row[5].replace(year=2200 + at % 3)) if at % 90 == 7 else row for at, row in enumerate(rows)
+    ]
+    with pytest.raises(olframe.InputError, match="row 8: the time 2201"):
+        taught(wrong)
+
+
+@given(ROWS, st.randoms(use_true_random=False))
+def test_lone_dates_give_one_model_however_they_arrive(rows, random):
+    rows = rows * 2 + [("T3", "T4", 1, 0, False, datetime.date(year, 1, 1)) for year in (1990, 2050)]
+    model = Predictor()
+    for row in sorted(
+        rows,
+        key=lambda row: (
+            row[5].toordinal() if row[5].year == 2020 else START.toordinal() + random.uniform(-1, 13)
+        ),
+    ):
+        learn(model, row)
+        model.probability("T0", "T1")
+    assert answers(model) == answers(taught(rows, far_dates=True))

@@ -19,7 +19,7 @@ DRAW = Features("now", "a", "b")
 
 _CAUTION = 0.86  # how much a lead's variance discounts it, on results; on margins it is 1
 _NEW = 5.0  # in matches
-_ACTIVITY_DECAY = 0.1  # per typical gap
+_ACTIVITY_DECAY, _LAST_DECAY, _SWING_DECAY = 0.1, 8.0, 2.0  # per typical gap
 
 
 @compiled
@@ -31,6 +31,11 @@ def discounted_lead(now: Any, f: int) -> float:
 @compiled
 def recent_matches(player: Any, gaps: float) -> float:
     return player.activity / (1 + _ACTIVITY_DECAY * gaps)
+
+
+@compiled
+def swing(player: Any, gaps: float) -> float:
+    return player.swing * math.exp(-_SWING_DECAY * gaps)
 
 
 def lead(now: Any, f: int) -> float:
@@ -63,6 +68,17 @@ def pairs_recent_surprises(now: Any, pair: Any) -> float:
 def immediate_rematch(now: Any, a: Any, b: Any) -> float:
     """The pair's last surprise, if neither has played since."""
     return a.last * (hindsight.last_met(a, now.second) & hindsight.last_met(b, now.first))
+
+
+@WIN.add(0.0, 0.015)
+def last_surprise(now: Any, a: Any, b: Any) -> float:
+    return a.last / (1 + _LAST_DECAY * now.gaps[0]) - b.last / (1 + _LAST_DECAY * now.gaps[1])
+
+
+@WIN.add(0.0, 0.015)
+def alternating_surprises(now: Any, a: Any, b: Any) -> float:
+    """Where the file does not say who was at home, these tell, since sides take turns."""
+    return swing(a, now.gaps[0]) - swing(b, now.gaps[1])
 
 
 @WIN.add(0.0, 0.1)

@@ -25,6 +25,7 @@ _USUAL_MARGIN = 2.0
 _HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
 _RIVALRY = 1.0, 17.0
 _FORM = 40.0  # matches
+_ALTERNATION = 0.95
 _BLEND = np.array([each.weight[0] for each in filters.BANK])
 
 REGRESSIONS = {"main": WIN, "draw": DRAW}
@@ -47,6 +48,7 @@ ITEM = record(
     schedule="f4",
     activity="f4",
     last="f4",
+    swing="f4",
     form="f4",
 )
 # Surprises are seen from the side of the lower-numbered item.
@@ -171,6 +173,7 @@ def absorb(model: Any, items: Any, slots: Any, now: Any, row: Any) -> None:
         player.last = 0.0 if row.timeless else -surprise if side else surprise
         if not row.timeless:
             player.activity = features.recent_matches(player, now.gaps[side]) + 1
+            player.swing = player.last - _ALTERNATION * features.swing(player, now.gaps[side])
             player.form += ((-row.upset if side else row.upset) - player.form) / _FORM
 
     pair = enter(model, slots, i, j, row.timeless)
