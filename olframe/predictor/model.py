@@ -251,13 +251,9 @@ class Predictor:
         i, j = history.roster.pair(first, second)
         rater = history.timeline.rater()
         a, b = history.timeline.seats(i, j)
-        return (
-            rater,
-            a,
-            b,
-            neutral or history.has_no_home,
-            days,
-        )
+        if history.journal.unordered or history.hashed:
+            neutral = neutral or history.has_no_home
+        return rater, a, b, neutral, days
 
     def probability(self, first: Name, second: Name, *, neutral: bool = False, time: Any = None) -> float:
         """The calibrated probability of +1, given no draw. A learner with no forecast gives its decision."""

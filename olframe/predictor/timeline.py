@@ -59,8 +59,10 @@ class Timeline:
 
     def seats(self, i: int, j: int) -> tuple[int, int]:
         """The seats of two items. One that has not played gets the seat that it would take."""
-        seats, size = self._seats, len(self._seats)
-        a, b = seats.item(i) if i < size else -1, seats.item(j) if j < size else -1
+        try:
+            a, b = self._seats.item(i), self._seats.item(j)
+        except IndexError:
+            a, b = (self._seats.item(item) if item < len(self._seats) else -1 for item in (i, j))
         if a >= 0 <= b:
             return a, b
         return self._seated if a < 0 else a, self._seated + (a < 0) if b < 0 else b
@@ -87,11 +89,11 @@ class Timeline:
             self._open, self._open_at = np.array([row]), moment
         else:
             self._closed, self._open, self._open_at = moment, _NO_ROWS, _BEFORE_ALL
-        if row >= len(self.leans):
+        is_new = a >= self._seated or b >= self._seated
+        if is_new or row >= len(self.leans):
             self._make_room()
         self.leans[row] = rater.learn(a, b, neutral, time, outcome, scores)
-        if a >= self._seated or b >= self._seated:
-            self._make_room()
+        if is_new:
             self._seats[i], self._seats[j] = a, b
             self._seat(max(a, b) + 1)
         self._played += 1
@@ -100,7 +102,7 @@ class Timeline:
     def _make_room(self) -> None:
         if (count := self._journal.count) > len(self.leans):
             self.leans = np.pad(self.leans, (0, count))
-        if (names := len(self._roster.names)) > len(self._seats):
+        if (names := len(self._roster.names) + SPARE) > len(self._seats):
             self._seats = np.pad(self._seats, (0, names), constant_values=-1)
 
     def _seat(self, count: int) -> None:
