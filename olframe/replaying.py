@@ -5,7 +5,7 @@ from typing import Any
 
 from olframe import defaults
 from olframe.data.recording import Recording
-from olframe.data.sources import TABLES, given, read_recording
+from olframe.data.sources import TABLES, given, read_recording, settle_game
 from olframe.errors import InputError
 from olframe.players.build import make_nature
 from olframe.players.spec import Spec, is_plain, python_call
@@ -42,10 +42,11 @@ def replay(source: Any, game: str | None = None, *, shuffle: bool | None = None,
         if given(options):
             raise InputError(f"a recording is already read, so {next(iter(given(options)))} does not apply")
         recording = source
-    elif game is None:
-        raise InputError("say which game to play: game='max-cut', 'gambling', 'node-labels' or 'sat'")
     else:
-        recording = read_recording(source, game, **options, in_order=shuffle is False and game in TABLES)
+        game, opened = (game, source) if game else settle_game(source, **options)
+        if game not in TABLES or not options.get("seed"):  # only the rows of a table are ordered by it
+            options.pop("seed", None)
+        recording = read_recording(opened, game, **options, in_order=shuffle is False and game in TABLES)
     if isinstance(source, str | os.PathLike):
         shown = {"file": source, "game": game, **options}
     else:

@@ -9,3 +9,8 @@ def read(source, **options):
 
 def notes(source, **options):
     return read_results(source, **options)[1].notes
+
+
+def named_rows(results):
+    pairs = zip(results.pairs.tolist(), results.outcomes.tolist(), strict=True)
+    return [(results.names[a], results.names[b], outcome) for (a, b), outcome in pairs]

@@ -11,6 +11,9 @@ import attrs
 from olframe.files import atomic_write
 from olframe.text import printable, spreadsheet_safe
 
+_WIDEST = 100
+"""A longer cell is printed whole, but the others are not padded to match it."""
+
 
 @attrs.frozen
 class Column:
@@ -38,7 +41,7 @@ def print_table(columns: Sequence[Column]) -> None:
         else:
             cells = [printable(cell) for cell in cells]
             widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
-            width = max(widths)
+            width = max(own for own in widths if own <= _WIDEST)
             aligned.append([cell + " " * (width - own) for cell, own in zip(cells, widths, strict=True)])
     heading, *lines = ("  ".join(row).rstrip() for row in zip(*aligned, strict=True))
     console().print(heading, style="bold", soft_wrap=True)

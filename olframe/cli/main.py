@@ -56,7 +56,7 @@ def _load_plugins(files: Sequence[str]) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    args = _parser(argv).parse_args(argv)
+    args = _parser(argv).parse_args(argv, argparse.Namespace(typed=argv))
     from olframe.cli.console import say
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot encode is still shown

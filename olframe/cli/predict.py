@@ -41,6 +41,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--top takes a number from 1, and goes with a ranking")
     if args.model and not args.model.resolve().parent.is_dir():
         raise InputError(f"--model {args.model}: no such directory")
+    if str(args.pairs) == "-" and "-" in args.history:
+        raise InputError("standard input can be the history or the pairs, but not both")
     check_output("--out", args.out, {**inputs(args), "pairs": args.pairs})
     may_save = args.model and (args.history or args.rename)
     with (
@@ -96,8 +98,9 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
         say(note)
     if not len(pairs):
         say(f"warning: {args.pairs} lists no pair")
-    nearest = closest_names([name for name in pairs.names if name not in model], known)
-    flags = {name: f"{name!r} is unknown (closest: {near!r})" for name, near in nearest.items()}
+    unknown = [name for name in pairs.names if name not in model]
+    hints = {name: f" (closest: {near!r})" for name, near in closest_names(unknown, known).items()}
+    flags = {name: f"{name!r} is unknown{hints.get(name, '')}" for name in unknown}
     for flag in list(flags.values())[:_NAMES_FLAGGED]:
         say(f"warning: {flag}; it is taken for an average newcomer")
     if len(flags) > _NAMES_FLAGGED:

@@ -7,16 +7,23 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from olframe import defaults
-from olframe.cli.columns import add_columns, column_options
+from olframe.cli.columns import add_columns, column_options, commands_for_doubts
 from olframe.cli.console import console, print_json, progress_bar, say
-from olframe.data.sources import READERS, TABLES
+from olframe.data.sources import READERS
 from olframe.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a table of results, an edge list, GML, GraphML or DIMACS CNF")
-    add("--game", required=True, choices=READERS, help="signs, wins, vertices' classes or clauses")
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="tables of results, a graph or a formula; - is standard input",
+    )
+    add(
+        "--game", choices=READERS, help="signs, wins, vertices' classes or clauses (default: the evident one)"
+    )
     add("--learners", nargs="+", action="extend", metavar="SPEC", help="(default: the best, and baselines)")
     add(
         "--shuffle",
@@ -47,15 +54,19 @@ def run(args: argparse.Namespace) -> int:
 
     options = column_options(args) | {"directed": not args.undirected}
     options |= {key: getattr(args, key) for key in ("labels", "positive", "weight", "budget")}
-    if args.seed and args.game in TABLES:
-        options["seed"] = args.seed
-    learners = args.learners or defaults.REPLAY_LEARNERS[args.game]
-    with redirect_stdout(sys.stderr):  # a player that prints must not spoil the results
-        nature: Any = replay(args.file, args.game, shuffle=args.shuffle, **options)
+    source = args.files[0] if len(args.files) == 1 else args.files
+    name = args.files[0] + (f" and {len(args.files) - 1} more" if args.files[1:] else "")
+    with (
+        redirect_stdout(sys.stderr),
+        commands_for_doubts(args),
+    ):  # a player's prints must not spoil the results
+        nature: Any = replay(source, args.game, shuffle=args.shuffle, seed=args.seed, **options)
+        kind = nature.game.kind
+        learners = args.learners or defaults.REPLAY_LEARNERS["sat" if kind == "local" else kind]
         matches = Run(
             learners, [nature], repeats=args.repeats, seed=args.seed, horizon=args.horizon, checkpoints=1
         )
-    reading = summary(args.file, nature.recording, nature.details())
+    reading = summary(name, nature.recording, nature.details())
     if args.json:
         say("\n".join(reading))
     else:
@@ -69,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
             print_json(results)
         elif results:
             print()
-            title = os.path.basename(args.file)
+            title = os.path.basename(name)
             console().print(render([attrs.evolve(match, nature=title) for match in results], log_loss=True))
             for verdict in verdicts(nature.recording, results):
                 print()

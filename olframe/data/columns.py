@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import attrs
 
+from olframe.data.words import counted
 from olframe.errors import InputError, unknown
 
 ColumnName: TypeAlias = str | int
 """A heading, or a position from 1."""
 
+A_FRAME = "the frame"
 MEANINGS = ("items", "scores", "outcome", "time", "neutral")
 
 
@@ -26,13 +29,9 @@ def _two(value: Sequence[ColumnName] | None) -> tuple[ColumnName, ...]:
 
 
 def _one(value: Any) -> tuple[ColumnName, ...]:
-    return (
-        ()
-        if value is None
-        else tuple(value)
-        if isinstance(value, tuple | list) and len(value) < 2
-        else (value,)
-    )
+    if isinstance(value, tuple | list) and len(value) < 2:
+        return tuple(value)
+    return () if value is None else (value,)
 
 
 @attrs.frozen(kw_only=True)
@@ -54,8 +53,8 @@ class Columns:
     far_dates: bool = False
 
     def __attrs_post_init__(self) -> None:
-        if bool(self.outcome) + bool(self.scores) + self.winner_first > 1:
-            raise InputError("give only one of outcome, scores and winner_first")
+        if self.outcome and (self.scores or self.winner_first):
+            raise InputError("give only one of outcome and scores or winner_first")
         if self.time and self.no_time:
             raise InputError("give only one of time and no_time")
 
@@ -78,6 +77,50 @@ class Columns:
 OPTIONS = tuple(attrs.fields_dict(Columns))
 
 
+def as_flags(options: Mapping[str, Any]) -> str:
+    """Keywords as they are typed on the command line.
+
+    >>> as_flags({"items": ("Team 1", 2), "winner_first": True, "time": ()})
+    "--items 'Team 1' 2 --winner-first"
+    """
+    given = {
+        f"--{key.replace('_', '-')}": () if value is True else value
+        for key, value in options.items()
+        if value
+    }
+    return shlex.join(str(word) for flag, values in given.items() for word in (flag, *values))
+
+
+class Ambiguous(InputError):
+    """A source with several plausible ``readings``, each given as the options that choose it."""
+
+    def __init__(self, doubt: str, readings: Sequence[Mapping[str, Any]] = ()) -> None:
+        super().__init__(f"{doubt}; choose {' or '.join(map(as_flags, readings))}" if readings else doubt)
+        self.doubt, self.readings = doubt, readings
+
+
+@attrs.frozen
+class Origin:
+    """What messages call a table and its rows. Each of several ``parts`` follows so many lines."""
+
+    name: str = ""
+    unit: str = "row"
+    parts: tuple[tuple[int, Origin], ...] = ()
+
+    def place(self, line: int) -> str:
+        within = [part.where(line - before) for before, part in self.parts if before < line]
+        return within[-1] if within else f"{self.unit} {line}"
+
+    def where(self, line: int) -> str:
+        return self.place(line) if self.parts else f"{self.name}, {self.place(line)}"
+
+    def left_out(self, lines: Any, why: str) -> tuple[str, ...]:
+        if not len(lines):
+            return ()
+        first = ("the first is " if len(lines) > 1 else "") + self.place(lines[0])
+        return (f"Left out {counted(len(lines), 'row')} {why} ({first}).",)
+
+
 @attrs.frozen
 class Reading:
     """How a table was read. A model keeps the last one, and reads the next table in the same way.
@@ -90,8 +133,7 @@ class Reading:
     width: int = 0
     conventions: dict[str, str] = attrs.field(factory=dict)
     notes: tuple[str, ...] = ()
-    source: str = ""
-    unit: str = "row"
+    origin: Origin = Origin()
     numeric: bool = False
     """A frame held the names as whole numbers."""
 
@@ -99,6 +141,15 @@ class Reading:
     def calendar(self) -> bool:
         """Whether times are days since 1970."""
         return self.conventions.get(TIME) == A_DATE
+
+    @property
+    def source(self) -> str:
+        return self.origin.name
+
+    @property
+    def is_by_result(self) -> bool:
+        """Whether the two sides were listed by result, as winner and loser are."""
+        return self.columns.winner_first or self.conventions.get(SIDES) == BY_RESULT
 
     def to_record(self) -> dict[str, Any]:
         """What a later table needs, as JSON values."""
@@ -109,5 +160,6 @@ class Reading:
         return cls(Columns(**record["columns"]), record["width"], dict(record["conventions"]))
 
 
+SIDES, BY_RESULT = "the sides are listed", "by result"
 TIME, A_DATE = "a time", "a date"
 """The convention that says what the times are, and its value where they are days since 1970."""

@@ -1,108 +1,171 @@
 """A table in a text file.
 
-Polars parses each stretch of regular lines. What it does with any other is undefined, so a stretch with a
-stray quote, a line break in a cell or a row of another length goes to the standard library's reader.
+Polars parses each block of regular lines. What it does with any other is undefined, so a block with a
+comment, a stray quote, a line break in a cell or a row of another length goes to the standard library.
 """
 
 import csv
-import io
 import itertools
+import re
 from collections.abc import Container, Iterator, Sequence
-from typing import TextIO
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 
-import numpy as np
 import polars as pl
 
-from olframe.data.layout import filled, find_layout, is_comment, split
-from olframe.data.table import Block, Table
-from olframe.data.words import counted, quoted
-from olframe.errors import InputError
+from olframe.data.columns import Origin
+from olframe.data.layout import SAMPLE_ROWS, Row, commonest, filled, find_layout, is_heading
+from olframe.data.pooling import Pool
+from olframe.data.table import Table
+from olframe.data.unpacking import Content, require_rows
+from olframe.data.words import counted, heading_key, quoted
+from olframe.errors import InputError, TooLarge
 
-HEAD_LINES = 200
-BLOCK_CHARACTERS = 1 << 22
+BLOCK_CHARACTERS, _HEAD_CHARACTERS = 1 << 21, 1 << 19
+LONGEST_LINE, MOST_COLUMNS = 10_000_000, 20_000
+_SEPARATORS = "\t;|,"  # in order of preference: a comma is the likeliest of them to occur inside a cell
+_REMARK = r"""[#%]+\s|```|"?sep=.?"?\s*$"""
+_STRUCK_OUT = r"#(?!\d*[,;|\s]|N/A)"  # a row behind a bare #, unlike a number such as #1
 
 
 class TextTable(Table):
-    """``least_width`` is the fewest cells that a row may have; ``skipped`` lines precede the first row."""
+    """``sample`` holds the first rows, by their lines."""
 
-    unit = "line"
-
-    def __init__(self, name: str, file: TextIO, named: Sequence[str], known: Container[str]) -> None:
-        self.name, self._file = name, file
-        self._head = list(itertools.islice(file, HEAD_LINES))
-        layout = find_layout(self._head, named, known)
-        self._separator = self.separator = layout.separator
-        self.width = self.least_width = layout.width
-        self.header, self.notes = layout.header, layout.notes
-        self.has_own_header = layout.header is not None
-        self.skipped, self.sample = layout.skipped, layout.sample
-
-    def skip_row(self) -> None:
-        """Leave out the first row, which the caller has understood from ``sample``."""
-        self.skipped += 1
+    def __init__(self, content: Content, named: Sequence[str], known: Container[str]) -> None:
+        self.origin, self._content, self._long = Origin(content.name, "line"), content, list[int]()
+        self._at, self._line, self._comment = 0, 0, re.compile(_REMARK)
+        require_rows(self.name, content.text.count("\n"))
+        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+        stated = re.match(r'"?sep=([\t;|,])"?\s*\n', content.text)
+        self.separator: str = stated[1] if stated else self._separator()
+        rows = self._first_rows(self.separator)
+        tagged = [row for row in rows.values() if any(re.match(_STRUCK_OUT, cell) for cell in row)]
+        if 2 * len(tagged) < len(rows) and not any(re.match(r"#\w+$", "".join(row[1:2])) for row in tagged):
+            self._comment = re.compile(f"{_REMARK}|{_STRUCK_OUT}")  # no name is a hashtag
+            rows = self._first_rows(self.separator)
+        layout = find_layout(rows, named, known)
+        for line in re.findall(r"(?m)^[#%]+ *(.+)", content.text[:10_000]) if not layout.header else ():
+            cells = [cell.strip() for cell in line.split(self.separator.strip(" ") or None)]
+            is_named = named and set(map(heading_key, named)) <= set(map(heading_key, cells))
+            if is_named or (len(cells) == layout.width and sum(map(is_heading, cells)) > 1):
+                layout = layout._replace(header=cells, width=len(cells), notes=())  # written as a comment
+        self.header, self.width, self.sample, self.notes = layout
+        self.has_own_header = self.header is not None
+        self._top = min(self.sample, default=max([0, *rows]) + 1)
 
     def head(self, column: int) -> list[str]:
-        return [row[column] for row in self.sample if column < len(row)]
+        return [row[column] for row in self.sample.values() if column < len(row)]
 
-    def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
-        before, text = self.skipped, "".join(self._head[self.skipped :])
-        while True:
-            text += self._file.read(BLOCK_CHARACTERS) + self._file.readline()
-            if not text and before > self.skipped:
-                return
-            text += "" if text.endswith("\n") else "\n"
-            parse = self._regular if self._is_regular(text) else self._irregular
-            before, block = parse(text, before, columns)
-            yield block
-            text = ""
+    def _lines(self) -> Iterator[str]:
+        text = self._content.text
+        while self._at < len(text):
+            start, self._at, self._line = self._at, text.find("\n", self._at) + 1 or len(text), self._line + 1
+            if self._at - start > LONGEST_LINE:
+                raise TooLarge(f"{self.origin.where(self._line)} has over {LONGEST_LINE:,} characters")
+            yield text[start : self._at]
 
-    def _is_regular(self, text: str) -> bool:
-        separator = rf"\x{ord(self._separator):02x}"
-        bare = r'[^"\n\t ]+' if self._separator == " " else rf'[^"\n{separator}]*'
-        cell = rf'(?:{bare}|"(?:[^"\n]|"")*")'
-        lines = rf"\A(?:(?:{cell}(?:{separator}{cell}){{{self.width - 1}}})?\n)*\z"
-        has_comment = self._separator == " " and ("#" in text or "%" in text)
-        return 1 < self.width <= 200 and not has_comment and pl.Series([text]).str.contains(lines).item()
+    def _rows(self, separator: str, end: int) -> Iterator[tuple[int, Row]]:
+        """Each row that starts before ``end``, with its line. A space stands for any spaces and tabs."""
+        lines = self._lines()
+        if separator == " ":
+            lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
+        while self._at < end and (line := next(lines, "")):
+            if line.isspace() or self._comment.match(line):
+                continue
+            number, whole = self._line, itertools.chain([line], lines)
+            try:
+                row = next(csv.reader(whole, delimiter=separator, skipinitialspace=True, strict=True))
+            except csv.Error as error:
+                raise InputError(
+                    f"{self.origin.where(number)}: a quotation mark is unclosed or misplaced ({error}); "
+                    'inside a quoted cell, write it twice ("")'
+                ) from None
+            if len(row) > MOST_COLUMNS:
+                raise TooLarge(f"{self.origin.where(number)} has over {MOST_COLUMNS:,} cells")
+            if filled(row):
+                yield number, row
 
-    def _regular(self, text: str, before: int, columns: Sequence[int]) -> tuple[int, Block]:
-        header = self._separator.join(map(str, range(self.width)))
-        frame = pl.read_csv(
-            f"{header}\n{text}".encode(), separator=self._separator, columns=columns, infer_schema=False
+    def _first_rows(self, separator: str) -> dict[int, Row]:
+        self._at, self._line, rows = 0, 0, {}
+        for line, row in itertools.islice(self._rows(separator, _HEAD_CHARACTERS), SAMPLE_ROWS):
+            rows[line] = [cell.strip() for cell in row]
+        return rows
+
+    def _separator(self) -> str:
+        """The separator that cuts the greatest share of the rows, and into the same number of cells."""
+
+        def merit(separator: str) -> tuple[float, bool]:
+            self._at, self._line, widths, unread = 0, 0, [], 1
+            with suppress(InputError, TooLarge):  # a row that cannot be read counts against the separator
+                for _, row in itertools.islice(self._rows(separator, _HEAD_CHARACTERS), SAMPLE_ROWS):
+                    widths.append(len(row))
+                unread = 0
+            usual = commonest(cut := [width for width in widths if width > 1])
+            return (len(cut) + cut.count(usual)) / max(len(widths) + unread, 1), usual > 2
+
+        best = max(_SEPARATORS, key=merit)
+        return " " if merit(" ")[0] > 2 * merit(best)[0] else best
+
+    def load(self, columns: Sequence[int], names: Sequence[int]) -> pl.DataFrame:
+        self._at, self._line, text = 0, 0, self._content.text
+        for _ in itertools.islice(self._lines(), self._top - 1):
+            pass
+        pool, blocks = Pool(len(text)), list[Future[pl.DataFrame]]()
+        with ThreadPoolExecutor(1) as coder:  # it numbers one block's cells while the next is parsed
+            while self._at < len(text) or not blocks:
+                end = text.find("\n", self._at + BLOCK_CHARACTERS) + 1 or len(text)
+                block = self._regular(end, columns)
+                block = self._irregular(end, columns, names) if block is None else block
+                wait(blocks[-2:-1])
+                blocks.append(coder.submit(pool.places, block))
+        self._content.text = text = ""
+        frame = pool.texts(pl.concat(block.result() for block in blocks))
+        if self._long and names and columns[-1] in names:
+            self._refuse_split_names(frame, names)
+        return frame
+
+    def _regular(self, end: int, columns: Sequence[int]) -> pl.DataFrame | None:
+        """The rows up to ``end``, if every line is empty or has a cell for each column and is no comment."""
+        separator, text = rf"\x{ord(self.separator):02x}", self._content.text[self._at : end]
+        plain = r'[^"\n\t ]' if self.separator == " " else rf'[^"\n{separator}]'
+        cell = rf'(?:{plain}{"+" if self.separator == " " else "*"}|"(?:[^"\n]|"")*")'
+        first = rf'(?:[{plain}&&[^#%]]{plain}*|"(?:[^"\n]|"")*"{"" if self.separator == " " else "|"})'
+        lines = rf"\A(?:(?:{first}(?:{separator}{cell}){{{self.width - 1}}})?\n)*\z"
+        if len(text) > BLOCK_CHARACTERS + LONGEST_LINE or not 1 < self.width <= 200:
+            return None
+        text += "" if text.endswith("\n") else "\n"
+        if not pl.Series([text]).str.contains(lines).item():
+            return None
+        data = f"{self.separator.join(map(str, range(self.width)))}\n{text}".encode()
+        frame = pl.read_csv(data, separator=self.separator, columns=columns, infer_schema=False)
+        before, self._at, self._line = self._line, end, self._line + len(frame)
+        return frame.with_columns(line=pl.int_range(before + 1, self._line + 1, dtype=pl.Int32))
+
+    def _irregular(self, end: int, columns: Sequence[int], names: Sequence[int]) -> pl.DataFrame:
+        """A missing cell is empty, unless it is a name's. The lines with extra cells are noted."""
+        rows, last = [], max(names, default=0)
+        for line, row in self._rows(self.separator, end):
+            is_long = len(row) > self.width and filled(row) > self.width
+            splits_number = is_long and columns[-1] == self.width - 1 and row[self.width].isdigit()
+            if len(row) <= last or splits_number:
+                text = quoted(self.separator.join(row))
+                raise self._misfit(line, f"{text} has {counted(len(row), 'cell')}")
+            self._long += [line] * is_long
+            rows.append([*(row[at] if at < len(row) else "" for at in columns), line])
+        schema = {**dict.fromkeys(map(str, columns), pl.String), "line": pl.Int32}
+        return pl.DataFrame(rows, schema, orient="row")
+
+    def _refuse_split_names(self, frame: pl.DataFrame, names: Sequence[int]) -> None:
+        """Where no later cell would show a shift, a row with extra cells needs names that others have."""
+        cells = frame.cast({pl.Categorical: pl.String}).unpivot(list(map(str, names)), index="line")
+        is_long = pl.col("line").is_in(self._long)
+        strange = cells.filter(is_long).join(cells.filter(~is_long), on="value", how="anti")
+        if len(strange) and len(self._long) < len(frame):
+            raise self._misfit(strange["line"].sort()[0], "the row has extra cells and a new name")
+
+    def _misfit(self, line: int, fault: str) -> InputError:
+        others = "the header has" if self.header else "the other rows have"
+        return InputError(
+            f"{self.origin.where(line)}: {fault}, but {others} {self.width} cells; "
+            "a cell that holds the separator needs quotation marks"
         )
-        after = before + len(frame)
-        lines = np.arange(before + 1, after + 1, dtype=np.int32)
-        return after, (lines, {at: frame[str(at)] for at in columns})
-
-    def _irregular(self, text: str, before: int, columns: Sequence[int]) -> tuple[int, Block]:
-        # A quoted cell may run past the end of the text, and on into the file.
-        reader = split(itertools.chain(io.StringIO(text), self._file), self._separator, strict=True)
-        cells: dict[int, list[str]] = {at: [] for at in columns}
-        lines, done, count, spaced = [], 0, text.count("\n"), self._separator == " "
-        try:
-            while done < count:
-                row, line = next(reader), before + done + 1
-                done = reader.line_num  # type: ignore[attr-defined]
-                if len(row) != self.width or (spaced and row[0].startswith(("#", "%"))):
-                    if not filled(row) or is_comment(row[0]):
-                        continue
-                    row = self._fitted(row, line)
-                lines.append(line)
-                for at, column in cells.items():
-                    column.append(row[at])
-        except csv.Error as error:
-            raise InputError(
-                f"{self.name}, line {before + done + 1}: a quotation mark is unclosed or misplaced "
-                f'({error}); inside a quoted cell, write it twice ("")'
-            ) from None
-        series = {at: pl.Series(column, dtype=pl.String) for at, column in cells.items()}
-        return before + done, (np.array(lines, np.int32), series)
-
-    def _fitted(self, row: list[str], line: int) -> list[str]:
-        if len(row) < self.least_width or filled(row) > self.width:
-            hint = "; a cell that holds the separator needs quotation marks" if len(row) > self.width else ""
-            raise InputError(
-                f"{self.name}, line {line}: {quoted(self._separator.join(row))} has "
-                f"{counted(len(row), 'cell')}, but "
-                f"{'the header has' if self.header else 'the other rows have'} {self.width}{hint}"
-            )
-        return row + [""] * (self.width - len(row))

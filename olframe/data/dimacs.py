@@ -1,14 +1,13 @@
 """A formula in DIMACS CNF, as a local game with one round for each clause."""
 
-import itertools
 import re
-from collections.abc import Iterator
-from typing import TextIO
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from olframe.data.recording import Recording
-from olframe.data.textfile import open_text
+from olframe.data.unpacking import Content, load
 from olframe.data.words import counted, quoted
 from olframe.errors import InputError, TooLarge
 from olframe.games.game import MAX_OUTCOMES, Game
@@ -16,28 +15,26 @@ from olframe.memory import require_memory
 from olframe.protocols import Ints
 
 _LONGEST = MAX_OUTCOMES.bit_length() - 1
-_MOST_VARIABLES = 2**31 - 1
-_PROBLEM = re.compile(r"p\s+cnf\s+(\d+)\s+(\d+)\s*", re.IGNORECASE)
-_LITERAL = re.compile(r"[-+]?[0-9]{1,18}")
+_MOST_VARIABLES, _BYTES_A_VARIABLE, _BYTES_A_CHARACTER = 50_000_000, 100, 25
 
 
-def read_dimacs(source: str) -> Recording:
+def read_dimacs(source: Any) -> Recording:
     """Label 1 is true. A clause pays +1 where it is satisfied and -1 where it is not.
 
     ``r`` is the most variables in one clause. A shorter clause is padded with variables that it ignores.
     """
-    if not isinstance(source, str):
-        raise InputError(f"the game sat reads a DIMACS CNF file, not {type(source).__name__}")
-    with open_text(source) as file:
-        formula = _Formula(source, file)
-    clause, literals, tautology = _distinct(formula.literals)
+    content, *others = load(source)
+    if others or not isinstance(content, Content):
+        raise InputError(f"the game sat reads one DIMACS CNF file, not {type(source).__name__}")
+    variables, stream, lines = _parse(content.name, content.text)
+    clause, literals, tautology = _distinct(stream)
     count = len(tautology)
     lengths = np.bincount(clause, minlength=count)
     r = max(2, int(lengths.max()))
     if r > _LONGEST:
         raise TooLarge(
-            f"{formula.where_clause(int(lengths.argmax()))}: a clause of {r} variables would have 2^{r} "
-            f"outcomes; the limit is {_LONGEST} variables"
+            f"{content.name}, line {lines[stream == 0][lengths.argmax()]}: a clause of {r} variables would "
+            f"have 2^{r} outcomes; the limit is {_LONGEST} variables"
         )
     require_memory(2 * count * 2**r, f"{count:,} clauses of up to {r} variables")
 
@@ -60,77 +57,55 @@ def read_dimacs(source: str) -> Recording:
         )
         if which.any()
     ]
-    game = Game.local(max(formula.variables, r), 2, r, count)
+    game = Game.local(max(variables, r), 2, r, count)
     return Recording(game, _padded(np.abs(signed) - 1), payoffs, notes=tuple(notes))
 
 
-class _Formula:
-    """The file's ``literals``, with a 0 after each clause, checked against its line ``p cnf``."""
+def _parse(name: str, text: str) -> tuple[int, Ints, Ints]:
+    """The number of variables; the literals, with a 0 after each clause; and the line of each."""
+    require_memory(_BYTES_A_CHARACTER * len(text), f"reading {name} as DIMACS CNF")
+    text = re.split(r"(?m)^[ \t]*%", text, maxsplit=1)[0]  # SATLIB ends with this, and a 0 that is no clause
+    line = pl.col("text")
+    lines = pl.DataFrame({"text": pl.Series([text]).str.split("\n")[0].str.strip_chars()}).with_row_index(
+        "at", 1
+    )
+    words = (
+        lines.filter(line.str.contains("^[^cCpP]")).with_columns(line.str.extract_all(r"\S+")).explode("text")
+    )
+    literals = words["text"].cast(pl.Int64, strict=False)
+    for at, word in words.filter(literals.is_null()).head(1).rows():
+        raise InputError(
+            f"{name}, line {at}: {quoted(word)} is not a literal; DIMACS CNF lists whole numbers"
+        )
+    variables, clauses = _declared(name, lines.filter(line.str.contains("^[pP]")).head(2).rows())
+    if not len(literals):
+        raise InputError(f"{name} has no clauses")
+    for at, word in words.filter(~literals.is_between(-variables, variables)).head(1).rows():
+        raise InputError(
+            f"{name}, line {at}: the literal {word} is beyond the {variables:,} variables declared"
+        )
+    unended = (0, int(literals[-1] != 0))
+    stream = np.pad(literals.to_numpy(), unended)
+    if (found := np.count_nonzero(stream == 0)) != clauses:
+        raise InputError(
+            f"{name}: the line 'p cnf' declares {counted(clauses, 'clause')}, but the file has "
+            f"{found:,}, each ended by a 0; if none is missing, correct that line"
+        )
+    return variables, stream, np.pad(words["at"].to_numpy(), unended, "edge")
 
-    def __init__(self, name: str, file: TextIO) -> None:
-        self._name = name
-        self._declared: tuple[int, int] | None = None
-        parts, self._lines = [], []
-        numbered = self._clause_lines(file)
-        while batch := list(itertools.islice(numbered, 1 << 14)):
-            lines, texts = zip(*batch, strict=True)
-            words = [text.split() for text in texts]
-            try:
-                parts.append(np.fromiter(map(int, itertools.chain.from_iterable(words)), np.int64))
-            except (ValueError, OverflowError):
-                line, word = next(
-                    (line, word)
-                    for line, text in batch
-                    for word in text.split()
-                    if not _LITERAL.fullmatch(word)
-                )
-                raise InputError(
-                    f"{name}, line {line}: {quoted(word)} is not a literal; DIMACS CNF lists whole numbers"
-                ) from None
-            self._lines.append(np.repeat(np.array(lines, np.int32), list(map(len, words))))
-        if not parts:
-            raise InputError(f"{name} has no clauses")
-        self.literals = np.concatenate([*parts, np.zeros(int(parts[-1][-1] != 0), np.int64)])
-        self._check()
 
-    def _clause_lines(self, file: TextIO) -> Iterator[tuple[int, str]]:
-        for line, text in enumerate(map(str.strip, file), 1):
-            if text[:1] not in "cCpP%":
-                yield line, text
-            elif text[:1] == "%":  # SATLIB ends with this, and then a 0 that is no clause
-                return
-            elif text[:1] in ("p", "P"):
-                found = _PROBLEM.fullmatch(text)
-                if not found or self._declared:
-                    raise InputError(
-                        f"{self._name}, line {line}: expected one line 'p cnf VARIABLES CLAUSES', "
-                        f"but found {quoted(text)}"
-                    )
-                self._declared = int(found[1]), int(found[2])
-
-    def _check(self) -> None:
-        if self._declared is None:
-            raise InputError(f"{self._name} is not DIMACS CNF: it has no line 'p cnf VARIABLES CLAUSES'")
-        self.variables, clauses = self._declared
-        if self.variables > _MOST_VARIABLES:
-            raise TooLarge(f"{self._name} declares {self.variables:,} variables; the limit is 2^31 - 1")
-        beyond = np.abs(self.literals) > self.variables
-        if beyond.any():
-            raise InputError(
-                f"{self._where(int(beyond.argmax()))}: the literal {self.literals[beyond.argmax()]} is "
-                f"beyond the {self.variables:,} variables that the line 'p cnf' declares"
-            )
-        if (found := int((self.literals == 0).sum())) != clauses:
-            raise InputError(
-                f"{self._name}: the line 'p cnf' declares {counted(clauses, 'clause')}, but the file has "
-                f"{found:,}, each ended by a 0; if none is missing, correct that line"
-            )
-
-    def _where(self, position: int) -> str:
-        return f"{self._name}, line {np.concatenate(self._lines)[position]}"
-
-    def where_clause(self, clause: int) -> str:
-        return self._where(int(np.flatnonzero(self.literals == 0)[clause - 1]) + 1 if clause else 0)
+def _declared(name: str, lines: list[tuple[Any, ...]]) -> tuple[int, int]:
+    if not lines:
+        raise InputError(f"{name} is not DIMACS CNF: it has no line 'p cnf VARIABLES CLAUSES'")
+    at, text = lines[-1]
+    if not (found := re.fullmatch(r"(?i)p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", text)) or len(lines) > 1:
+        raise InputError(
+            f"{name}, line {at}: expected one line 'p cnf VARIABLES CLAUSES', not {quoted(text)}"
+        )
+    if (variables := int(found[1])) > _MOST_VARIABLES:
+        raise TooLarge(f"{name} declares {variables:,} variables; the limit is {_MOST_VARIABLES:,}")
+    require_memory(_BYTES_A_VARIABLE * variables, f"the {variables:,} variables of {name}")
+    return variables, int(found[2])
 
 
 def _distinct(stream: Ints) -> tuple[Ints, Ints, Ints]:

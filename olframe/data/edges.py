@@ -12,9 +12,10 @@ import polars as pl
 from olframe.data import figures
 from olframe.data.columns import ColumnName, Columns
 from olframe.data.delimited import TextTable
+from olframe.data.headings import side_pairs
 from olframe.data.names import cleaned, read_named_pairs, read_names, refuse_nameless
 from olframe.data.opening import open_table
-from olframe.data.table import Cells, Codes, Table, factorize
+from olframe.data.table import Cells, Codes, Table, factorize, renumbered
 from olframe.data.words import MISSING, heading_key, quoted
 from olframe.errors import InputError
 from olframe.protocols import Floats
@@ -56,30 +57,27 @@ def class_names(texts: pl.Series) -> pl.Series:
 def read_edges(source: Any, items: Sequence[ColumnName] | None, weight: ColumnName | None) -> Edges:
     """An edge list: two columns of vertices, and perhaps one of weights."""
     columns = Columns(items=items)
-    with open_table(source, (*columns.items, weight)) as table:
-        if table.width < 2:
-            raise InputError(f"{table.name} is no edge list, which has two vertices on each line")
-        if isinstance(table, TextTable) and not table.header:  # only some of the edges may have a weight
-            table.least_width, table.width = 2, max(map(len, table.sample))
-        ends = [table.find(column) for column in columns.items] or _end_columns(table)
-        weighed, notes = _weight_columns(table, ends, weight)
-        cells = table.read(ends, weight=weighed)
-    names, codes, kept = read_named_pairs(cells["names"])
+    table = open_table(source, (*columns.items, weight))
+    if table.width < 2:
+        raise InputError(f"{table.name} is no edge list, which has two vertices on each line")
+    if isinstance(table, TextTable) and not table.header:  # only some of the edges may have a weight
+        table.width = max(map(len, table.sample.values()))
+    ends = [table.find(column) for column in columns.items] or _end_columns(table)
+    weighed, notes = _weight_columns(table, ends, weight)
+    cells = table.read(items=ends, weight=weighed)
+    names, codes, kept = read_named_pairs(cells["items"])
     weights = _weights(cells["weight"])[kept] if weighed else None
     codes = codes if kept.all() else codes[kept]
     if not table.header and len(codes) > 1 and _is_sizes(names, codes):
         codes, weights = codes[1:], None if weights is None else weights[1:]
         notes += ("The first row is read as the numbers of vertices and of edges.",)
-    used = np.zeros(len(names), bool)
-    used[codes] = True
-    renumbered = (np.cumsum(used, dtype=np.int32) - 1)[codes]
-    return Edges(names.filter(used), renumbered, weights, table.notes + notes)
+    used, codes = renumbered(codes, len(names))
+    return Edges(names.filter(used), codes, weights, table.notes + notes)
 
 
 def _end_columns(table: Table) -> list[int]:
-    for pair in (("source", "target"), ("from", "to"), ("src", "dst")):
-        if all(map(table.matches, pair)):
-            return list(map(table.find, pair))
+    if len(headed := side_pairs(table)) == 1:
+        return headed[0].columns
     others = [heading_key(name) for name in table.header or () if heading_key(name) not in _WEIGHT_HEADINGS]
     if table.has_own_header and (len(others) > 2 or (table.width == 2 and table.matches("weight"))):
         raise InputError(f"{table.name}: name the edges' ends with --items COL COL; {table.describe()}")
@@ -93,7 +91,7 @@ def _weight_columns(
         return [table.find(weight)], ()
     rest = [at for at in range(table.width) if at not in ends]
     if not table.has_own_header:
-        is_networkx = isinstance(table, TextTable) and any(row[-1].endswith("}") for row in table.sample)
+        is_networkx = any(cell.startswith("{") for at in rest[:1] for cell in table.head(at))
         return rest if is_networkx else rest[:1], ()
     found = [at for heading in _WEIGHT_HEADINGS for at in table.matches(heading) if at in rest]
     if rest and not found:
@@ -124,19 +122,17 @@ def _is_sizes(names: pl.Series, codes: Codes) -> bool:
 
 def read_labels(source: Any, known: pl.Series) -> Labels:
     """A table of vertices and their classes. ``known`` are the graph's vertices."""
-    with open_table(source) as table:
-        if isinstance(table, TextTable) and not table.header:
-            table.width = max(2, table.width) if any(len(row) > 1 for row in table.sample) else 1
-            table.least_width = 1
-        headed = [at for heading in _CLASS_HEADINGS for at in table.matches(heading)]
-        if table.width != 2 and not (table.width > 2 and headed and headed[0] > 0):
-            raise InputError(
-                f"{table.name}: a label file has a vertex and its class on each line, or else the vertex "
-                f"first and a column headed class or label; {table.describe()}"
-            )
-        column = headed[0] if headed else 1
-        cells = table.read([int(column == 0)], label=[column])
-    vertex, label = cells["names"], cells["label"]
+    table = open_table(source)
+    if isinstance(table, TextTable) and not table.header and any(table.head(1)):  # some may have no class
+        table.width = max(2, table.width)
+    headed = [at for heading in _CLASS_HEADINGS for at in table.matches(heading)]
+    if table.width != 2 and not (table.width > 2 and headed and headed[0] > 0):
+        raise InputError(
+            f"{table.name}: a label file has a vertex and its class on each line, or else the vertex "
+            f"first and a column headed class or label; {table.describe()}"
+        )
+    column = headed[0] if headed else 1
+    vertex, label = table.read(items=[int(column == 0)], label=[column]).values()
     names, codes, nameless = read_names(vertex)
     classes, merged = factorize(class_names(label.texts()))
     vertices, given = codes[:, 0], merged[label.codes[:, 0]]

@@ -23,12 +23,11 @@ def _parse(texts: pl.Series, point: str, thousands: str) -> Floats:
     return np.where(texts.str.contains(_pattern(point, thousands)).to_numpy(), numbers, np.nan)
 
 
-def missing(cells: Cells) -> Mask:
+def missing(cells: Cells, words: frozenset[str] = MISSING) -> Mask:
     """Which of the values stand for none."""
-    values = cells.values
-    if values.dtype != pl.String:
-        return values.is_null().to_numpy()
-    return values.str.slice(0, 5).str.to_lowercase().is_in(list(MISSING)).to_numpy()
+    if cells.values.dtype != pl.String:
+        return cells.values.is_null().to_numpy()
+    return cells.values.str.slice(0, 10).str.to_lowercase().is_in(list(words)).to_numpy()
 
 
 def numbers(cells: Cells) -> Floats:
@@ -38,8 +37,10 @@ def numbers(cells: Cells) -> Floats:
         return np.full(len(values), np.nan)
     found = values.cast(pl.Float64, strict=False).to_numpy()
     if values.dtype == pl.String:
-        # Where semicolons separate the cells, 1.234 may well be a whole number.
-        doubtful = cells.table.separator == ";" and values.str.contains(".", literal=True).any()
+        # Where semicolons separate the cells, or tabs beside whole numbers, 1.234 may well be a whole number.
+        separator, has_whole = cells.table.separator, values.str.contains(r"^[-+]?\d+$").any()
+        doubtful = separator == ";" or (separator in ("\t", "|") and has_whole)
+        doubtful = doubtful and values.str.contains(".", literal=True).any()
         if doubtful or values.filter(np.isnan(found)).str.contains(r"^[-+−]?[\d\s.,'’]*\d([eE].*)?$").any():
             found = _written_numbers(cells)
     return np.where(np.isfinite(found), found, np.nan)

@@ -9,7 +9,6 @@ from typing import Any
 import attrs
 import numpy as np
 import polars as pl
-import scipy.sparse
 
 from olframe.data.columns import ColumnName
 from olframe.data.contests import Mask
@@ -18,9 +17,11 @@ from olframe.data.names import lookalikes
 from olframe.data.networks import load_network
 from olframe.data.recording import Recording
 from olframe.data.table import Codes, factorize
+from olframe.data.unpacking import load
 from olframe.data.words import counted, listed, quoted
 from olframe.errors import InputError, unknown
 from olframe.games.game import Game
+from olframe.games.graph import from_edges
 
 
 def read_node_labels(
@@ -52,7 +53,8 @@ def read_node_labels(
             f"but the graph's vertices are {_some(edges.names)}"
         )
     is_positive, choice = _two_classes(classes.classes.filter(labelled), positive)
-    adjacency, repairs = _adjacency(len(names), in_graph[edges.ends], edges.weights)
+    adjacency = from_edges(len(names), in_graph[edges.ends], edges.weights)
+    repairs = _repairs(edges.ends, adjacency.nnz, edges.weights is not None)
     game = Game.node_labels(adjacency, asked, budget=budget)
     counts = {
         "Without an edge": int((np.diff(game.graph.indptr) == 0).sum()),
@@ -72,7 +74,8 @@ def _read(
         labels = pl.DataFrame(
             {key: ["" if cell is None else str(cell) for cell in cells] for key, cells in columns.items()}
         )
-    network = load_network(source)
+    source = load(source)
+    network = load_network(source[0]) if len(source) == 1 else None
     if network is None:
         if labels is None:
             raise InputError("an edge list needs --labels FILE, with a vertex and its class on each line")
@@ -80,7 +83,8 @@ def _read(
         return edges, read_labels(labels, edges.names)
     if items is not None:
         raise InputError(f"{network.name} has no columns for items to name")
-    if labels is None or (isinstance(labels, str) and (labels in network.attributes or not _exists(labels))):
+    is_path = isinstance(labels, str) and (labels == "-" or os.path.exists(os.path.expanduser(labels)))
+    if labels is None or (isinstance(labels, str) and (labels in network.attributes or not is_path)):
         classes = network.labels(labels)
         network.name_by_label(None)
         classes = attrs.evolve(classes, vertices=network.names)
@@ -94,23 +98,12 @@ def _some(names: pl.Series) -> str:
     return listed(names.head(4).to_list(), 3) or "none"
 
 
-def _exists(path: str) -> bool:
-    return os.path.exists(os.path.expanduser(path))
-
-
-def _sorted_order(names: pl.Series) -> Codes:
-    """Numbers by value, then the rest by spelling."""
-    frame = pl.DataFrame({"value": names.cast(pl.Float64, strict=False), "name": names})
-    return frame.select(pl.arg_sort_by("value", "name", nulls_last=True)).to_series().to_numpy()
-
-
 def _numbered(names: pl.Series) -> tuple[pl.Series, Codes]:
     """The distinct names, sorted so that no order of rows changes the graph, and each name's number."""
     distinct, codes = factorize(names)
-    order = _sorted_order(distinct)
-    numbers = np.empty(len(order), np.int32)
-    numbers[order] = np.arange(len(order))
-    return distinct.gather(order), numbers[codes]
+    frame = pl.DataFrame({"value": distinct.cast(pl.Float64, strict=False), "name": distinct})
+    order = frame.select(pl.arg_sort_by("value", "name", nulls_last=True)).to_series().to_numpy()
+    return distinct.gather(order), np.argsort(order).astype(np.int32)[codes]
 
 
 def _two_classes(classes: pl.Series, positive: str | int | None) -> tuple[Mask, str]:
@@ -140,23 +133,10 @@ def _two_classes(classes: pl.Series, positive: str | int | None) -> tuple[Mask, 
     return codes == chosen, sentence
 
 
-def _adjacency(n: int, ends: Codes, weights: Any) -> tuple[Any, list[str]]:
-    """The upper triangle. An edge given several times, in either direction, keeps its largest weight."""
-    low, high = np.minimum(ends[:, 0], ends[:, 1]), np.maximum(ends[:, 0], ends[:, 1])
-    proper = low != high
-    keys = (low.astype(np.int64) * n + high)[proper]
-    if weights is None:
-        keys.sort()
-    else:
-        order = np.argsort(keys)
-        keys, weights = keys[order], weights[proper][order]
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    data = np.ones(len(starts)) if weights is None or not len(keys) else np.maximum.reduceat(weights, starts)
-    notes = []
-    if repeats := len(keys) - len(starts):
-        largest = "" if weights is None else ", at its largest weight"
-        notes.append(f"Left out {counted(repeats, 'duplicate edge')}: each pair counts once{largest}.")
-    if loops := len(ends) - len(keys):
-        notes.append(f"Left out {counted(loops, 'loop')}.")
-    rows, columns = (part.astype(np.int32) for part in np.divmod(keys[starts], n))
-    return scipy.sparse.csr_array((data, (rows, columns)), shape=(n, n)), notes
+def _repairs(ends: Codes, distinct: int, is_weighted: bool) -> list[str]:
+    loops = int(np.count_nonzero(ends[:, 0] == ends[:, 1]))
+    repeats, largest = len(ends) - loops - distinct, ", at its largest weight" * is_weighted
+    notes = [f"Left out {counted(repeats, 'duplicate edge')}: each pair counts once{largest}."] * bool(
+        repeats
+    )
+    return notes + [f"Left out {counted(loops, 'loop')}."] * bool(loops)

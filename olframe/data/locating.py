@@ -3,50 +3,45 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import Any
 
 import attrs
-import numpy as np
 
-from olframe.data.columns import MEANINGS, ColumnName, Columns, Reading
+from olframe.data import headings
+from olframe.data.columns import A_FRAME, MEANINGS, Ambiguous, Columns, Reading
 from olframe.data.table import Table
-from olframe.data.times import PLAIN, date_readings, number_days
-from olframe.data.words import MISSING, heading_key, heading_words
+from olframe.data.times import date_readings, is_calendar
+from olframe.data.words import FLAGS, MISSING, heading_key
 from olframe.errors import InputError
 
 Located = dict[str, list[int]]
 """Each meaning's columns, from 0."""
 
-_SIDES = ("winner", "loser")
-_TIME_WORDS = {"date", "time", "datetime", "timestamp", "tstamp", "day"}
+_TIME_WORDS = {"date", "time", "datetime", "timestamp", "tstamp", "day", "month"}
 _OTHER_TIMES = {"birth", "born", "dob", "birthday", "birthdate", "updated", "modified", "version"}
+_GROUNDS = {"neutral", "is", "site", "venue", "ground", "field", "court"}
 
 
-def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns:
+def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns | None:
     """Add what the user left unsaid from an ``earlier`` reading, if the table is laid out as that one was."""
     was, by_heading = earlier.columns, table.has_own_header
     if not was.items or by_heading != isinstance(was.items[0], str):
-        return columns
-    taken = {
-        "items": was.items,
-        **(
-            {}
-            if columns.has_result
-            else {key: getattr(was, key) for key in ("outcome", "scores", "winner_first")}
-        ),
-        **({} if columns.time or columns.no_time else {"time": was.time, "no_time": was.no_time}),
-    }
-    wanted = attrs.evolve(Columns(), **taken)
+        return None
+    keys = ["items"] if columns.has_result else ["items", "outcome", "scores", "winner_first"]
+    keys += [] if columns.time or columns.no_time else ["time", "no_time"]
+    taken = {key: getattr(was, key) for key in keys}
+    if columns.scores and was.scores and was.winner_first:
+        taken["winner_first"] = True
+    wanted = Columns(**taken)
     # Another column could be an outcome, which winner_first would pass over.
-    too_wide = wanted.winner_first and table.width > earlier.width
-    if (
-        too_wide
-        or not all(map(table.matches, wanted.named))
-        or not (by_heading or table.width == earlier.width)
-    ):
-        return columns
+    fits = table.width == earlier.width or (
+        by_heading and not (wanted.winner_first and table.width > earlier.width)
+    )
+    if not fits or not all(map(table.matches, wanted.named)):
+        return None
     if columns.items and list(map(table.find, columns.items)) != list(map(table.find, was.items)):
-        return columns
+        return None
     if not columns.neutral and all(map(table.matches, was.neutral)):
         taken["neutral"] = was.neutral
     return attrs.evolve(
@@ -54,70 +49,113 @@ def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns:
     )
 
 
-def locate(columns: Columns, table: Table) -> Located:
-    """The named columns, an evident column of dates, and the defaults where the table is plain enough."""
+def locate(columns: Columns, table: Table, is_inherited: bool = False) -> tuple[Located, bool]:
+    """The columns that are named, or else evident, or else the defaults; and whether the first item won.
+
+    Under "check" is a column of outcomes that evident scores should agree with; "draw" marks draws.
+    """
     found = {key: [table.find(column) for column in getattr(columns, key)] for key in MEANINGS}
-    if columns.winner_first and not columns.items and table.width <= 3 and all(map(table.matches, _SIDES)):
-        found["items"] = list(map(table.find, _SIDES))
-    has_items, has_result = bool(found["items"]), columns.has_result
     taken = [at for group in found.values() for at in group]
-    for at in taken:
-        if taken.count(at) > 1:
-            raise InputError(f"{table.name}: {table.title(at)} is given twice")
-    free, needs = [at for at in range(table.width) if at not in taken], 2 * (not has_items) + (not has_result)
-    if (
-        not (columns.time or columns.no_time)
-        and len(free) > needs
-        and len(dates := date_columns(table, free)) == 1
-    ):
-        found["time"], free = dates, [at for at in free if at not in dates]
-    asks = [] if has_items else ["--items COL COL"]
-    if not has_result:
-        asks.append("--outcome COL, --scores COL COL or --winner-first")
-    is_plain = not table.has_own_header or (table.width <= 3 and len(free) == needs)
-    if asks and not (is_plain and len(free) >= needs):
-        how = " and ".join(asks)
-        if table.separator is None:
-            how = how.replace(" COL COL", "=(COL, COL)").replace(" COL", "=COL").replace("--", "")
-            how = how.replace("winner-first", "winner_first=True")
-        raise InputError(f"{table.name}: say which columns to use, with {how}; {table.describe()}")
-    if not has_items:
+    if twice := [at for at in taken if taken.count(at) > 1]:
+        raise InputError(f"{table.name}: {table.title(twice[0])} is given twice")
+    pairs = [] if columns.items else [sides.columns for sides in headings.side_pairs(table)]
+    if pairs := [pair for pair in pairs if not set(pair) & set(taken)]:
+        found["items"] = _only(table, "items", pairs)
+        if table.width == 3 and 2 not in found["items"] and not table.matches("white"):
+            found["items"] = [0, 1]
+    winner_first = columns.winner_first
+    if found["items"] and not is_inherited:
+        winner_first = _find_result(columns, table, found)
+    has_result = bool(winner_first or found["outcome"] or found["scores"])
+    free = [at for at in range(table.width) if not any(at in group for group in found.values())]
+    needs = 2 * (not found["items"]) + (not has_result)
+    dates = [] if columns.time or columns.no_time or len(free) <= needs else date_columns(table, free)
+    if len(dates) == 1 or (dates and pairs and not columns.in_order):
+        found["time"] = _only(table, "time", [[at] for at in dates])
+        free.remove(*found["time"])
+    if needs and (len(free) < needs or (table.has_own_header and (table.width > 3 or len(free) > needs))):
+        asks = ["--items COL COL"] * (not found["items"])
+        how = " and ".join(asks + ["--outcome COL, --scores COL COL or --winner-first"] * (not has_result))
+        keywords = " (in Python, keywords of these names)" if table.name == A_FRAME else ""
+        raise InputError(f"{table.name}: say which columns to use, with {how}{keywords}; {table.describe()}")
+    if not found["items"]:
         found["items"], free = free[:2], free[2:]
     if not has_result:
         found["outcome"] = free[:1]
-    return found
+    if not (columns.neutral or is_inherited or winner_first):
+        found["neutral"] = _neutral_columns(table)
+    if winner_first or not found["scores"]:
+        found["draw"] = _draw_columns(table, found["items"], winner_first)
+    return found, winner_first
+
+
+def _find_result(columns: Columns, table: Table, found: Located) -> bool:
+    """Add the evident scores or outcomes to what is ``found``. Returns whether the first item won."""
+    items = found["items"]
+    if headings.are_by_result(table, items[::-1]) and not columns.outcome:
+        if columns.items and columns.winner_first:
+            raise InputError(f"{table.name}: {table.title(items[0])} cannot hold the winner; name it second")
+        items.reverse()
+        found["scores"].reverse()
+    is_by_result = headings.are_by_result(table, items) and not columns.outcome
+    if not columns.has_result:
+        scores = headings.score_pairs(table, items)
+        outcomes = [] if is_by_result else headings.outcome_columns(table, items)
+        if scores:
+            found["scores"], found["check"] = _only(table, "scores", scores), outcomes[:1]
+        elif outcomes:
+            found["outcome"] = _only(table, "outcome", [[at] for at in outcomes])
+    if found["outcome"] and not columns.items and items[0] > items[1] and _is_of_either(table, found):
+        _only(table, "items", [items, items[::-1]])
+    return columns.winner_first or is_by_result
+
+
+def _is_of_either(table: Table, found: Located) -> bool:
+    """Whether an outcome such as 3-1 or W could be the home side's, or that of the side listed before it."""
+    (outcome,), first = found["outcome"], headings.words_of(table, found["items"][0])
+    is_plain = any(re.match(r"(?i)[-+\d]|(w|l|win|loss|true|false)$", cell) for cell in table.head(outcome))
+    return is_plain and "home" in first and not headings.words_of(table, outcome) & {"home", "away"}
+
+
+def _draw_columns(table: Table, items: list[int], winner_first: bool) -> list[int]:
+    """A column that marks the draws, which a column of winners cannot show."""
+    headed = [at for key in ("draw", "tie", "is_draw", "is_tie") for at in table.matches(key)]
+    flags = [at for at in headed if all(cell.lower() in FLAGS for cell in table.head(at))]
+    results = [at for key in ("result", "outcome") for at in table.matches(key) if winner_first]
+    return [at for at in flags + results if at not in items][:1]
+
+
+def _only(table: Table, meaning: str, choices: list[list[int]]) -> list[int]:
+    if len(choices) > 1:
+        readings = [{meaning: tuple(map(table.label, choice))} for choice in choices[:8]]
+        raise Ambiguous(f"{table.name}: several columns could be the {meaning}", readings)
+    return choices[0]
+
+
+def _neutral_columns(table: Table) -> list[int]:
+    """The column that evidently tells of neutral ground, if there is one."""
+    headed = [at for at in range(table.width) if {"neutral"} <= headings.words_of(table, at) <= _GROUNDS]
+    return [at for at in headed if all(cell.lower() in FLAGS for cell in table.head(at))][:1]
 
 
 def date_columns(table: Table, among: list[int]) -> list[int]:
     """The columns that evidently hold the rows' dates. Of several, one headed just "date" stands alone."""
-    headings = table.header or [""] * table.width
-    dates = [at for at in among if _holds_dates(set(heading_words(headings[at])), table.head(at))]
-    return [at for at in dates if heading_key(headings[at]) == "date"] or dates
+    dates = [at for at in among if _holds_dates(headings.words_of(table, at), table.head(at))]
+    return [at for at in dates if heading_key(table.heading(at)) == "date"] or dates
 
 
 def _holds_dates(words: set[str], cells: list[str]) -> bool:
-    """Written dates under any heading, or numbers such as 20240131 or Unix times under a heading of time."""
-    cells = [cell for cell in cells if cell.casefold() not in MISSING][:20]
-    if not cells or words & _OTHER_TIMES:
-        return False
-    numbers = [float(cell) for cell in cells if cell.replace(".", "", 1).isdecimal()]
+    """Written dates under any heading, 20240131 or Unix times under one of time, or any number as "date"."""
+    cells = [cell[:100] for cell in cells if cell.casefold() not in MISSING][:20]
+    numbers = [cell for cell in cells if cell.replace(".", "", 1).isdecimal()]
     if 2 * len(numbers) > len(cells):
-        dates = (
-            sum(number_days(np.array([number]))[1] != PLAIN for number in numbers)
-            if words & _TIME_WORDS
-            else 0
-        )
+        dates = sum(words == {"date"} or is_calendar(cell) for cell in numbers) if words & _TIME_WORDS else 0
     else:
         dates = sum(not all(map(math.isnan, date_readings(cell))) for cell in cells)
-    return 2 * dates > len(cells)
+    return 2 * dates > len(cells) and not words & _OTHER_TIMES
 
 
-def as_found(columns: Columns, located: Located, table: Table) -> Columns:
-    """The columns that were used, by heading where that names just one."""
-
-    def name(at: int) -> ColumnName:
-        heading = table.header[at] if table.header and table.has_own_header else ""
-        return heading if heading and table.matches(heading) == [at] else at + 1
-
-    names: dict[str, Any] = {key: tuple(map(name, group)) for key, group in located.items()}
-    return attrs.evolve(columns, **names, no_time=not located["time"])
+def as_found(columns: Columns, located: Located, table: Table, winner_first: bool) -> Columns:
+    """The columns that were used."""
+    names: dict[str, Any] = {key: tuple(map(table.label, located[key])) for key in MEANINGS}
+    return attrs.evolve(columns, **names, no_time=not located["time"], winner_first=winner_first)

@@ -1,14 +1,18 @@
 """Columns of names: which spellings are one item, and which only look alike."""
 
+import re
+
 import numpy as np
 import polars as pl
 
-from olframe.data.contests import Mask
+from olframe.data.columns import A_FRAME
+from olframe.data.contests import Contests, Mask
 from olframe.data.order import first_appearances
 from olframe.data.table import Cells, Codes, factorize
-from olframe.data.words import clean_name, listed
+from olframe.data.words import clean_name, listed, quoted
 
-_COMPARED_AT_ONCE = 1 << 25
+LONGEST_NAME, _MOST_CHECKED = 10_000, 50_000
+_COMPARED_AT_ONCE, _CLOSE = 1 << 25, 80
 _AS_FLOAT = r"^-?\d{1,15}\.0+$|^-?\d(?:\.\d+)?[eE]\+(?:0?\d|1[0-4])$"
 
 
@@ -16,6 +20,10 @@ def read_names(cells: Cells) -> tuple[pl.Series, Codes, Mask]:
     """The distinct names, each cell's position among them, and which cells are empty."""
     names, codes = cells.texts(), cells.codes
     if cells.values.dtype == pl.String:
+        if (too_long := (names.str.len_chars() > LONGEST_NAME).to_numpy()).any():
+            cells.refuse(
+                too_long[codes], f"is too long for a name, which has at most {LONGEST_NAME:,} characters"
+            )
         names = cleaned(names)
         if names.str.contains(rf"^-?\d*$|{_AS_FLOAT}").all():
             names = whole_numbers(names)
@@ -36,9 +44,8 @@ def read_named_pairs(cells: Cells) -> tuple[pl.Series, Codes, Mask]:
 def cleaned(texts: pl.Series) -> pl.Series:
     """:func:`clean_name` of each of the texts, which have no surrounding spaces."""
     untidy = texts.str.contains(r"[^\x00-\x7f]|  ").arg_true()
-    if untidy.is_empty():
-        return texts
-    return _replaced(texts, untidy, list(map(clean_name, texts.gather(untidy).to_list())))
+    tidied = pl.Series(list(map(clean_name, texts.gather(untidy))), dtype=pl.String)
+    return texts.clone().scatter(untidy, tidied) if len(untidy) else texts
 
 
 def whole_numbers(texts: pl.Series) -> pl.Series:
@@ -52,15 +59,9 @@ def whole_numbers(texts: pl.Series) -> pl.Series:
     return values.cast(pl.Int64, strict=False).cast(pl.String).zip_with(is_whole, texts)
 
 
-def _replaced(texts: pl.Series, places: pl.Series, new: list[str]) -> pl.Series:
-    sources = np.arange(len(texts))
-    sources[places.to_numpy()] = len(texts) + np.arange(len(new))
-    return pl.concat([texts, pl.Series(new, dtype=pl.String)]).gather(sources)
-
-
 def refuse_nameless(cells: Cells, nameless: Mask) -> None:
     hint = " (pandas reads the name NA as missing unless keep_default_na=False)"
-    cells.refuse(nameless, "should hold a name" + (hint if cells.table.separator is None else ""))
+    cells.refuse(nameless, "should hold a name" + (hint if cells.table.name == A_FRAME else ""))
 
 
 def in_order_of_appearance(names: pl.Series, codes: Codes) -> tuple[pl.Series, Codes]:
@@ -69,31 +70,60 @@ def in_order_of_appearance(names: pl.Series, codes: Codes) -> tuple[pl.Series, C
     return names.gather(order), numbered
 
 
-def lookalikes(names: pl.Series) -> tuple[str, ...]:
-    """A note if some of the distinct ``names`` differ only in case, width, dashes or a closing point."""
+def _folded(names: pl.Series) -> pl.Series:
+    """Names without their case, accents, width, kind of dash or closing point."""
     folded = names.str.to_lowercase().str.strip_suffix(".0").str.strip_chars_end(".")
     if names.str.contains(r"[^\x00-\x7f]").any():
-        folded = folded.str.normalize("NFKC").str.replace_all(r"\p{Pd}", "-")
+        folded = (
+            folded.str.normalize("NFKD")
+            .str.replace_all(r"\p{Pd}", "-")
+            .str.replace_all("[\u0300-\u036f]", "")
+        )
+    return folded
+
+
+def lookalikes(names: pl.Series) -> tuple[str, ...]:
+    """A note if some of the distinct ``names`` are nearly the same."""
+    folded = _folded(names)
     if folded.n_unique() == len(names):
         return ()
     alike = names.filter(folded == folded.filter(folded.is_duplicated())[0])
     return (f"Names that are spelled differently are different items, such as {listed(alike.to_list())}.",)
 
 
-def closest_names(names: list[str], known: list[str]) -> dict[str, str | None]:
-    """The known name most like each of the ``names``, ignoring case. Many at once is far quicker.
+def closest_names(names: list[str], known: list[str]) -> dict[str, str]:
+    """The known name that each of the ``names`` may be a misspelling of, if any. Many at once is far quicker.
 
-    >>> closest_names(["brasil", "PERU"], ["Peru", "Brazil"])
-    {'brasil': 'Brazil', 'PERU': 'Peru'}
+    >>> closest_names(["brasil", "PERÚ", "USA"], ["Peru", "Brazil", "Russia"])
+    {'brasil': 'Brazil', 'PERÚ': 'Peru'}
     """
-    if not (names and known):
-        return dict.fromkeys(names)
     from rapidfuzz import fuzz, process
 
-    queries, choices = list(map(str.casefold, names)), list(map(str.casefold, known))
-    step = max(1, _COMPARED_AT_ONCE // len(known))
-    best = [
-        process.cdist(queries[start : start + step], choices, scorer=fuzz.ratio).argmax(axis=1)
-        for start in range(0, len(names), step)
+    queries, choices = (_folded(pl.Series(texts, dtype=pl.String)).to_list() for texts in (names, known))
+    step, found = max(1, _COMPARED_AT_ONCE // (len(known) + 1)), dict[str, str]()
+    for start in range(0, len(names) if known else 0, step):
+        likeness = process.cdist(
+            queries[start : start + step], choices, scorer=fuzz.ratio, score_cutoff=_CLOSE
+        )
+        found |= {
+            names[start + at]: known[likeness[at].argmax()] for at in np.flatnonzero(likeness.any(axis=1))
+        }
+    return found
+
+
+def misspellings(rows: Contests, known: int) -> list[str]:
+    """Notes on new names that are close to one of the first ``known``, or rare and close to a common one."""
+    if not known < len(rows.names) <= _MOST_CHECKED:
+        return []
+    names, counts = np.array(list(map(str, rows.names)), object), np.bincount(rows["item"])
+    counts, is_new = np.pad(counts, (0, len(names) - len(counts))), np.arange(len(names)) >= known
+    close: dict[str, str] = {}
+    for new, usual in ((is_new & (counts <= 2), counts >= 10), (is_new, ~is_new)):
+        asked = [name for name in names[new] if not name.isdigit()][: _COMPARED_AT_ONCE // (usual.sum() + 1)]
+        close |= closest_names(asked, names[usual].tolist()) if asked and usual.any() else {}
+    notes = [
+        f"The new name {quoted(one)} is close to {quoted(other)}; --rename merges two names."
+        for one, other in close.items()
+        if re.findall(r"\d+", one) == re.findall(r"\d+", other)  # or else they are numbered, as ids are
     ]
-    return {name: known[at] for name, at in zip(names, np.concatenate(best).tolist(), strict=True)}
+    return notes[:10] + [f"So are {len(notes) - 10:,} more new names."] * (len(notes) > 10)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Callable
-from pathlib import PurePath
+from contextlib import suppress
 from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
 
 from olframe.data.edges import Edges, Labels, class_names
-from olframe.data.textfile import open_text
+from olframe.data.unpacking import Content
 from olframe.data.words import clean_name, heading_key, listed, quoted
 from olframe.errors import InputError
 from olframe.memory import require_memory
@@ -26,44 +25,52 @@ _BYTES_PER_CHARACTER = 25
 def _parse_gml(text: str) -> Any:
     import networkx
 
-    # NetworkX refuses a repeated edge unless the file says that it has some.
+    # NetworkX refuses a repeated edge unless the file says that it has some, and reads 5e-05 as 5.
     text = re.sub(r"\bmultigraph\s+[01]\b", "", text, count=1)
     text = re.sub(r'\A((?:"[^"]*"|#.*\n|[^"#])*?\bgraph\s*\[)', r"\1 multigraph 1 ", text, count=1)
-    return networkx.parse_gml(text, label=None)
+    exponent = r'"[^"]*"|#.*|(\s[-+]?\d+)(?=[eE][-+]?\d)'
+    return networkx.parse_gml(re.sub(exponent, lambda at: at[0] + ".0" * bool(at[1]), text), label=None)
 
 
 def _parse_graphml(text: str) -> Any:
     import networkx
 
-    return networkx.parse_graphml(text.lstrip(), force_multigraph=True)
+    # NetworkX reads the first graph, with yEd's groups, and no default that holds for all elements.
+    root = ElementTree.fromstring(text.lstrip())
+    groups = root.findall(".//{*}node[@yfiles.foldertype='group']/{*}graph")
+    if len(root.findall(".//{*}graph")) - len(groups) > 1:
+        raise ValueError("it has nested or several graphs, and olframe reads one flat graph")
+    keys = [key for key in root.findall("{*}key[{*}default]") if key.get("for", "all") == "all"]
+    shared = {key.get("attr.name"): key.findtext("{*}default") for key in keys}
+    del root, groups
+    graph = networkx.parse_graphml(text.lstrip(), force_multigraph=True)
+    graph.graph.update({key: shared | graph.graph[key] for key in ("node_default", "edge_default")})
+    return graph
 
 
-_FORMATS: dict[str, tuple[str, Callable[[str], Any]]] = {
-    ".gml": ("GML", _parse_gml),
-    ".graphml": ("GraphML", _parse_graphml),
-    ".xml": ("GraphML", _parse_graphml),
-}
+PARSERS: dict[str, Callable[[str], Any]] = {"GML": _parse_gml, "GraphML": _parse_graphml}
 
 
 def load_network(source: Any) -> Network | None:
     """The graph of a GML or GraphML file, or of a NetworkX object; None for any other source."""
-    if not isinstance(source, str):
+    if not isinstance(source, Content) or source.format not in PARSERS:
         return Network("the graph", source) if hasattr(type(source), "adjacency") else None
-    suffix = PurePath(source.lower().removesuffix(".gz")).suffix
-    if suffix not in _FORMATS:
-        return None
-    import networkx
+    from networkx import NetworkXError
 
-    title, parse = _FORMATS[suffix]
-    what = f"{source}, as {title} (an edge list needs far less),"
-    with open_text(source) as file:
-        require_memory(_BYTES_PER_CHARACTER * os.fstat(file.fileno()).st_size, what)
-        text = file.read()
-    require_memory(_BYTES_PER_CHARACTER * len(text), what)
+    what = f"{source.name}, as {source.format} (an edge list needs far less),"
+    require_memory(_BYTES_PER_CHARACTER * len(source.text), what)
     try:
-        return Network(source, parse(text))
-    except (networkx.NetworkXError, ParseError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{source} is not valid {title}: {error}") from None
+        return Network(source.name, PARSERS[source.format](source.text))
+    except (
+        NetworkXError,
+        SyntaxError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ) as error:
+        raise InputError(f"{source.name} is not valid {source.format}: {error}") from None
 
 
 def _texts(values: list[Any]) -> pl.Series:
@@ -115,22 +122,20 @@ class Network:
         edges = list(self._graph.edges(data=True))
         number = {node: at for at, node in enumerate(self._graph)}
         ends = np.array([(number[u], number[v]) for u, v, _ in edges], np.int32).reshape(-1, 2)
-        keys = {key for _, _, data in edges for key in data}
+        defaults = self._graph.graph.get("edge_default", {})
+        keys = {key for _, _, data in edges for key in data} | set(defaults)
         if asked is not None and asked not in keys:
             raise InputError(f"{self.name}: no edge has the attribute {quoted(asked)}")
         key = asked or next((key for key in ("weight", "Weight", "value") if key in keys), None)
         if key is None:
             return Edges(self.names, ends)
-        default = self._graph.graph.get("edge_default", {}).get(key, 1)
-        weights = np.array([self._weight(u, v, data.get(key, default)) for u, v, data in edges])
+        weights = np.array([self._weight(u, v, data.get(key, defaults.get(key, 1))) for u, v, data in edges])
         return Edges(self.names, ends, weights, (f"The weights are the attribute {quoted(key)}.",))
 
     def _weight(self, u: object, v: object, value: Any) -> float:
-        try:
+        with suppress(TypeError, ValueError):
             if 0 <= float(value) < math.inf:
                 return float(value)
-        except (TypeError, ValueError):
-            pass
         raise InputError(
             f"{self.name}: the edge from {quoted(u)} to {quoted(v)} has the weight {quoted(value)}; "
             "a weight is a number, at least 0"

@@ -48,8 +48,8 @@ def arranged(rows: Contests, labels: Callable[[], Ints], seed: int = 0) -> tuple
     ``labels`` gives the hashes of the names, and is called only if they are needed.
     """
     times, turns = starts(rows), np.abs(rows["turn"])
-    order = np.lexsort((turns, times))
-    times, turns = times[order], turns[order]
+    order = np.lexsort((turns, times)) if "turn" in rows else np.argsort(times)  # ties are sorted below
+    times, turns = times[order], turns[order] if "turn" in rows else turns
     joined = np.zeros(len(rows), bool)
     joined[:-1] = (times[1:] == times[:-1]) & (turns[1:] == turns[:-1])
     del times, turns
@@ -67,9 +67,12 @@ def arranged(rows: Contests, labels: Callable[[], Ints], seed: int = 0) -> tuple
 
 
 def _sorting(groups: NDArray[Any], keys: Keys) -> Ints:
-    """As ``np.lexsort``, but quicker. Rows with equal keys are alike, so their order is free."""
-    by_key = np.argsort(keys)
-    return by_key[np.argsort(groups[by_key].astype(np.min_scalar_type(groups[-1])), kind="stable")]
+    """As ``np.lexsort`` on sorted groups, but quicker. Rows with equal keys are alike, in any order."""
+    bits = np.uint64(max(1, int(groups[-1]).bit_length()))
+    order = np.argsort((groups.astype(np.uint64) << (np.uint64(64) - bits)) | (keys >> bits))
+    ranked = keys[order]  # the last bits, which made room for the group, hardly ever matter
+    is_exact = ((ranked[1:] >= ranked[:-1]) | (groups[1:] != groups[:-1])).all()
+    return order if is_exact else np.lexsort((keys, groups))
 
 
 def placed(rows: Contests, in_order: bool, turn: int = 1, after: float = -math.inf) -> Contests:

@@ -8,6 +8,7 @@ import attrs
 from olframe.data import fields, figures
 from olframe.data.columns import ColumnName, Columns, Reading
 from olframe.data.contests import Contests
+from olframe.data.headings import side_pairs
 from olframe.data.locating import Located, date_columns
 from olframe.data.names import in_order_of_appearance, read_named_pairs
 from olframe.data.opening import open_table
@@ -24,16 +25,15 @@ def read_pairs(
     of names from a header.
     """
     columns, earlier = Columns.of(options), earlier or Reading()
-    with open_table(source, columns.items or earlier.columns.items, known) as table:
-        located = _locate(table, columns, earlier)
-        cells = table.read(located.pop("items"), **located)
-    names, codes, kept = read_named_pairs(cells["names"])
+    table = open_table(source, columns.items or earlier.columns.items, known)
+    cells = table.read(**_locate(table, columns, earlier))
+    names, codes, kept = read_named_pairs(cells["items"])
     times = flags = None
     if "time" in cells:
         dated = kept & ~figures.missing(cells["time"])[cells["time"].codes[:, 0]]
         times = fields.read_times(cells["time"], dated, dict(earlier.conventions))[kept]
     if "neutral" in cells:
-        flags = fields.read_neutral(cells["neutral"], kept)[kept]
+        flags = fields.read_flags(cells["neutral"], kept)[kept]
     names, numbered = in_order_of_appearance(names, codes[kept])
     pairs = Contests.duels(names.to_list(), numbered, time=times, neutral=flags)
     return pairs, attrs.evolve(earlier, notes=table.notes)
@@ -51,12 +51,9 @@ def _locate(table: Table, columns: Columns, earlier: Reading) -> Located:
             list(map(table.find, columns.neutral)) or present(was.neutral) or present(["neutral"])
         )
         found["time"] = list(map(table.find, columns.time)) or present(was.time)
-        if (
-            not (found["time"] or columns.no_time)
-            and len(dates := date_columns(table, [*range(table.width)])) == 1
-        ):
-            # Dates are no names, and they are times only if the history's are dates too.
-            found["time" if earlier.calendar else "unused"] = dates
+    dates = [] if found.get("time") or columns.no_time else date_columns(table, [*range(table.width)])
+    if len(dates) == 1:  # dates are no names, and they are times only if the history's are dates too
+        found["time" if earlier.calendar else "unused"] = dates
     free = [at for at in range(table.width) if [at] not in found.values()]
     if len(free) < 2:
         raise InputError(f"{table.name} needs two columns of names; {table.describe()}")
@@ -64,6 +61,8 @@ def _locate(table: Table, columns: Columns, earlier: Reading) -> Located:
         free = list(map(table.find, columns.items))
     elif len(inherited := present(was.items)) == 2:
         free = inherited
+    elif len(headed := side_pairs(table)) == 1 and table.width > 2:
+        free = headed[0].columns
     elif table.has_own_header and len(free) > 3:
         raise InputError(f"{table.name}: say which columns to use, with --items COL COL; {table.describe()}")
     return {"items": free[:2], **found}

@@ -1,7 +1,8 @@
-"""Results from a file or a frame."""
+"""Results from files or frames."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -9,24 +10,30 @@ import numpy as np
 import polars as pl
 
 from olframe.data import fields, order
-from olframe.data.columns import Columns, Reading
+from olframe.data.columns import BY_RESULT, SIDES, Ambiguous, Columns, Reading, as_flags
 from olframe.data.contests import PLACES, Contests, Mask, time_text
 from olframe.data.hashing import name_hashes
+from olframe.data.headings import are_by_result
+from olframe.data.instances import read_instance
 from olframe.data.locating import Located, as_found, date_columns, inherit, locate
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
-from olframe.data.outcomes import UNPLAYED, read_outcomes
-from olframe.data.table import Cells, Table
+from olframe.data.outcomes import UNPLAYED, Signs, read_outcomes
+from olframe.data.table import Cells, Codes, Table
 from olframe.data.words import counted, listed
 from olframe.errors import InputError
 from olframe.protocols import Floats
 
 _LISTED, _ONCE, _TWICE = "each game is listed", "once", "from both sides"
 _TELLING = 8  # rows: fewer may all be mirrored by chance
+_LONGEST_RUN = {None: 9, "freely": 29, BY_RESULT: -1}
+"""The most wins of one side, with no loss, that pass for chance, by how earlier tables listed the sides."""
 
 
-def read_results(source: Any, earlier: Reading | None = None, **options: Any) -> tuple[Contests, Reading]:
-    """Read the played rows of a path or a frame, in its order. The options are those of :class:`Columns`.
+def read_results(
+    source: Any, earlier: Reading | None = None, game: str = "gambling", **options: Any
+) -> tuple[Contests, Reading]:
+    """Read the played rows of paths or frames, in their order. The options are those of :class:`Columns`.
 
     An ``earlier`` reading supplies the columns that are not named, and settles dates that this source
     leaves open. A source that contradicts it is refused.
@@ -36,60 +43,94 @@ def read_results(source: Any, earlier: Reading | None = None, **options: Any) ->
     >>> rows.names, rows.pairs.tolist(), rows.outcomes.tolist()
     (['Peru', 'Chile', 'NA'], [[0, 1], [1, 2]], [-1, 0])
     """
-    columns, earlier = Columns.of(options), earlier or Reading()
-    with open_table(source, columns.named or earlier.columns.named) as table:
-        return results_of(table, inherit(columns, earlier, table), earlier.conventions)
-
-
-def results_of(table: Table, columns: Columns, conventions: dict[str, str]) -> tuple[Contests, Reading]:
-    """:func:`read_results` for a table that is already open."""
-    located, settled = locate(columns, table), dict(conventions)
-    cells = table.read(located["items"], **{key: located[key] for key in located.keys() - {"items"}})
-    sides = cells["names"]
+    asked, earlier = Columns.of(options), earlier or Reading()
+    table, settled = open_table(source, asked.named or earlier.columns.named), dict(earlier.conventions)
+    if game == "max-cut" and not asked.named and (instance := read_instance(table)):
+        places = PLACES[np.sign(instance.payoffs[:, 0]).astype(np.int8)]
+        reading = Reading(Columns(in_order=asked.in_order), 0, settled, instance.notes, table.origin)
+        return Contests.duels(instance.names, instance.items, place=places), reading
+    inherited = inherit(asked, earlier, table)
+    columns = inherited or asked
+    located, winner_first = locate(columns, table, inherited is not None)
+    if winner_first and game == "max-cut":
+        raise InputError(f"{table.name} lists winners and losers, and max-cut has none; use --game gambling")
+    cells = table.read(**located)
+    sides = cells["items"]
     names, items, nameless = read_names(sides)
     blank = nameless[:, 0] & nameless[:, 1]
-
-    points = None
-    if "scores" in cells:
-        points, codes = fields.read_scores(cells["scores"]), cells["scores"].codes
-        margins = np.sign(points[codes[:, 0]] - points[codes[:, 1]])
-        outcomes = np.nan_to_num(margins, copy=False, nan=UNPLAYED).astype(np.int8)
-        del margins
-    elif "outcome" in cells:
-        outcomes = read_outcomes(cells["outcome"], sides, names, items, settled)
-    else:
-        outcomes = np.where(blank, np.int8(UNPLAYED), np.int8(1))
-
-    played = outcomes != UNPLAYED
+    outcomes, scores = _results(cells, names, items, settled, winner_first)
+    if "draw" in cells:
+        outcomes[fields.read_draws(cells["draw"])] = 0
+    played = (outcomes != UNPLAYED) & ~(blank & winner_first)
     refuse_nameless(sides, nameless & played[:, None])
     alone = played & (items[:, 0] == items[:, 1])
     kept = played & ~alone
-    rows = np.flatnonzero(kept).astype(np.int32)
+    rows = slice(None) if kept.all() else kept
     times = _times(cells.pop("time"), kept, columns, settled) if "time" in cells else None
     located["time"] = [] if times is None else located["time"]
-    neutral = fields.read_neutral(cells["neutral"], kept)[rows] if "neutral" in cells else None
-    unordered = np.ones(len(rows), bool) if columns.winner_first else None
-    names, numbered = in_order_of_appearance(names, items.take(rows, axis=0))
+    neutral = fields.read_flags(cells["neutral"], kept)[rows] if "neutral" in cells else None
+    is_headed = winner_first or are_by_result(table, located["items"])
+    is_unordered = game == "gambling" and _is_by_result(outcomes[rows], is_headed, settled)
+    unordered = np.ones(kept.sum(), bool) if is_unordered else None
+    names, numbered = in_order_of_appearance(names, items[rows])
     contests = Contests.duels(
         names.to_list(),
         numbered,
         place=PLACES.take(outcomes[rows], axis=0),
-        score=None if points is None else points[cells.pop("scores").codes.take(rows, axis=0)],
+        score=None if scores is None else scores[rows],
         time=times,
         neutral=neutral if unordered is None else unordered,
         unordered=unordered,
         line=sides.lines[rows],
     )
+    used = as_found(columns, located, table, winner_first)
     notes = (
         *table.notes,
-        *_date_notes(table, columns, located),
-        *left_out(sides, ~played & ~blank, "not yet played, with no result"),
-        *left_out(sides, alone, "pairing an item with itself"),
+        *_how_read(table, columns, used, located),
+        *["One side never loses, so its place is taken to be no advantage."]
+        * (is_unordered and not is_headed),
+        *sides.left_out(~played & ~blank, "not yet played, with no result"),
+        *sides.left_out(alone, "pairing an item with itself"),
         *(lookalikes(names) if sides.values.dtype == pl.String else ()),
     )
     numeric = all(map(table.holds_numbers, sides.columns)) and names.str.contains(r"^-?\d+$").all()
-    used = as_found(columns, located, table)
-    return contests, Reading(used, table.width, settled, notes, table.name, table.unit, numeric)
+    return contests, Reading(used, table.width, settled, notes, table.origin, numeric)
+
+
+def _results(
+    cells: dict[str, Cells], names: pl.Series, items: Codes, settled: dict[str, str], winner_first: bool
+) -> tuple[Signs, Floats | None]:
+    """Each row's outcome, and its scores if there are any."""
+    if "outcome" in cells:
+        return read_outcomes(cells["outcome"], cells["items"], names, items, settled)
+    if "scores" not in cells:
+        return np.ones(len(items), np.int8), None
+    scores = fields.read_scores(cells["scores"], winner_first)
+    margins = scores[:, 0] - scores[:, 1]
+    if winner_first:  # as after a retirement, the winner need not lead, and the scores then say nothing
+        return np.ones(len(items), np.int8), np.where(margins[:, None] > 0, scores, np.nan)
+    outcomes = np.nan_to_num(np.sign(margins, out=margins), copy=False, nan=UNPLAYED).astype(np.int8)
+    stated = outcomes
+    if "check" in cells:
+        with suppress(InputError):  # then it is no column of outcomes
+            stated = read_outcomes(cells["check"], cells["items"], names, items, {})[0]
+    if (differ := (stated != outcomes) & (stated != UNPLAYED)).sum() > len(items) / 50:
+        table = cells["check"].table
+        where = table.origin.where(cells["check"].lines[differ.argmax()])
+        labels = [tuple(map(table.label, cells[key].columns)) for key in ("scores", "check")]
+        raise Ambiguous(
+            f"{where}: the scores and the outcome disagree", [{"scores": labels[0]}, {"outcome": labels[1]}]
+        )
+    return outcomes, scores
+
+
+def _is_by_result(outcomes: Signs, is_headed: bool, settled: dict[str, str]) -> bool:
+    """Whether the order of the two sides gives the result away, as the headings or a long run show."""
+    fewer, more = sorted((np.count_nonzero(outcomes > 0), np.count_nonzero(outcomes < 0)))
+    is_so = is_headed or (not fewer and more > _LONGEST_RUN[settled.get(SIDES)])
+    if is_so or fewer:
+        settled[SIDES] = BY_RESULT if is_so else "freely"
+    return bool(is_so)
 
 
 def _times(cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, str]) -> Floats | None:
@@ -109,24 +150,19 @@ def _times(cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, st
     return times
 
 
-def _date_notes(table: Table, columns: Columns, located: Located) -> tuple[str, ...]:
-    if columns.time or columns.no_time:
-        return ()
-    if located["time"]:
-        return (f"The dates in {table.title(located['time'][0])} are taken for the rows' times.",)
-    used = {at for group in located.values() for at in group}
-    dates = [] if columns.in_order else date_columns(table, sorted(set(range(table.width)) - used))
-    if len(dates) > 1:
-        which = listed([table.header[at] if table.header else at + 1 for at in dates])
-        return (f"Several columns hold dates ({which}), and none is used; name one with --time.",)
-    return ()
-
-
-def left_out(cells: Cells, rows: Mask, why: str) -> tuple[str, ...]:
-    if not rows.any():
-        return ()
-    count, first = int(rows.sum()), f"{cells.table.unit} {cells.lines[rows.argmax()]}"
-    return (f"Left out {counted(count, 'row')} {why} ({first if count == 1 else f'the first is {first}'}).",)
+def _how_read(table: Table, columns: Columns, used: Columns, located: Located) -> list[str]:
+    """One line on the columns that nobody named."""
+    keys, said = ("items", "winner_first", "outcome", "scores", "neutral"), []
+    if table.has_own_header and any(getattr(used, key) and not getattr(columns, key) for key in keys):
+        said.append(f"Read with {as_flags({key: getattr(used, key) for key in keys})}.")
+    if not (columns.time or columns.no_time):
+        free = [at for at in range(table.width) if not any(at in group for group in located.values())]
+        if located["time"]:
+            said.append(f"The dates in {table.title(located['time'][0])} are taken for the rows' times.")
+        elif not columns.in_order and len(dates := date_columns(table, free)) > 1:
+            which = listed(list(map(table.label, dates)))
+            said.append(f"Several columns hold dates ({which}), and none is used; name one with --time.")
+    return [" ".join(said)] if said else []
 
 
 def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]:
@@ -150,7 +186,7 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
             f"{counted(len(rows), 'game')}.",
         )
     elif paired.mean() >= 0.9 and not is_short:
-        lone = f"{reading.unit} {rows['line'][paired.argmin()]}"
+        lone = reading.origin.place(rows["line"][paired.argmin()])
         notes = (f"Most games seem to be listed from both sides, but {lone} is not, so every row counts.",)
     listing = {} if is_short else {_LISTED: _TWICE if merges else _ONCE}
     return rows, attrs.evolve(reading, notes=reading.notes + notes, conventions=reading.conventions | listing)
@@ -168,7 +204,7 @@ def refuse_far_dates(rows: Contests, reading: Reading, others: Floats | None = N
             time_text(time, reading.calendar) for time in (times[at], usual.first, usual.last)
         )
         raise InputError(
-            f"{reading.source}, {reading.unit} {rows['line'][at]}: the time {own} is far from the others, "
+            f"{reading.origin.where(rows['line'][at])}: the time {own} is far from the others, "
             f"which run from {first} to {last}; correct it, or accept it with --far-dates "
             "(far_dates=True)"
         )

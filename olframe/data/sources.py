@@ -1,7 +1,6 @@
 """Which reader serves which game. To add a game's files, add a line to ``READERS``."""
 
 import inspect
-import os
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
@@ -31,8 +30,32 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def read_recording(source: Any, game: str, *, seed: int = 0, **options: Any) -> "Recording":
-    """Read a path, a data frame or a NetworkX graph as the rounds of a game.
+def settle_game(source: Any, **options: Any) -> tuple[str, Any]:
+    """The game that a source and the options speak of; and the source, opened, since a pipe is read once."""
+    from olframe.data import columns, headings, instances, locating, networks, opening, unpacking
+
+    parts, options = unpacking.load(source), given(options)
+    kinds = {part.format for part in parts if isinstance(part, unpacking.Content)}
+    if "labels" in options or kinds & set(networks.PARSERS) or hasattr(type(source), "adjacency"):
+        return "node-labels", parts
+    if "DIMACS CNF" in kinds:
+        return "sat", parts
+    asked = columns.Columns.of({key: options[key] for key in columns.OPTIONS if key in options})
+    table = opening.open_table(parts, asked.named)
+    if "directed" in options or instances.instance_sizes(table):
+        return "max-cut", table
+    found, winner_first = locating.locate(asked, table)
+    if winner_first or found["scores"]:
+        return "gambling", table
+    game = headings.game_of(table, found["items"], found["outcome"])
+    if game is None:
+        doubt = f"{table.name} could tell who won (gambling) or who is on the same side (max-cut)"
+        raise columns.Ambiguous(doubt, [{"game": [game]} for game in TABLES])
+    return game, table
+
+
+def read_recording(source: Any, game: str | None = None, *, seed: int = 0, **options: Any) -> "Recording":
+    """Read paths, data frames or a NetworkX graph as the rounds of a game, by default the evident one.
 
     ``gambling`` takes ``items``, one of ``outcome``, ``scores`` and ``winner_first``, ``time``, ``neutral``,
     ``no_time``, ``in_order`` and ``far_dates``. ``max-cut`` takes ``directed`` too, but no ``scores`` or
@@ -44,6 +67,8 @@ def read_recording(source: Any, game: str, *, seed: int = 0, **options: Any) -> 
     >>> read_recording(frame, "max-cut", in_order=True).payoffs.tolist()
     [[1, -1], [-1, 1]]
     """
+    if game is None:
+        game, source = settle_game(source, **options)
     if game not in READERS:
         raise unknown("game", str(game), READERS)
     from olframe.data.columns import OPTIONS
@@ -59,4 +84,4 @@ def read_recording(source: Any, game: str, *, seed: int = 0, **options: Any) -> 
             raise InputError(f"{what} does not apply to the game {game}, which takes {takes}")
     if "seed" in accepted:
         options["seed"] = seed
-    return reader(os.fspath(source) if isinstance(source, os.PathLike) else source, **options)
+    return reader(source, **options)

@@ -1,24 +1,22 @@
-"""The one table reader. Files and frames give the same columns, with each repeated value held once."""
+"""A table of any format. Its columns are read with each repeated value held once."""
 
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import attrs
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from olframe.data.columns import ColumnName
+from olframe.data.columns import ColumnName, Origin
 from olframe.data.contests import Mask
 from olframe.data.words import heading_key, listed, quoted
 from olframe.errors import InputError, closest
 
 Codes: TypeAlias = NDArray[np.int32]
-Block: TypeAlias = tuple[Codes, dict[int, pl.Series]]
-"""Some rows: their line numbers, and their cells by column."""
 
 
 @attrs.frozen(eq=False)
@@ -38,9 +36,6 @@ class Cells:
     def texts(self) -> pl.Series:
         return as_text(self.values)
 
-    def where(self, row: int) -> str:
-        return f"{self.table.name}, {self.table.unit} {self.lines[row]}"
-
     def refuse(self, bad: Mask, problem: str | Callable[[str], str]) -> None:
         """Name the first cell that ``bad``, of the shape of ``codes``, marks. ``problem`` follows it."""
         if bad.any():
@@ -49,14 +44,16 @@ class Cells:
             cell = quoted(text) if text else "the empty cell"
             title = self.table.title(self.columns[column])
             fault = problem if isinstance(problem, str) else problem(text)
-            raise InputError(f"{self.where(row)}: {cell} in {title} {fault}")
+            raise InputError(f"{self.table.origin.where(self.lines[row])}: {cell} in {title} {fault}")
+
+    def left_out(self, rows: Mask, why: str) -> tuple[str, ...]:
+        return self.table.origin.left_out(self.lines[rows], why)
 
 
 class Table(abc.ABC):
     """A file or a frame. ``header`` is None if its columns have no names."""
 
-    name: str
-    unit: str
+    origin: Origin
     width: int
     header: list[str] | None
     has_own_header: bool
@@ -64,8 +61,8 @@ class Table(abc.ABC):
     separator: str | None = None
 
     @abc.abstractmethod
-    def blocks(self, columns: Sequence[int]) -> Iterator[Block]:
-        """The rows in order, in at least one block. A file can be read only once."""
+    def load(self, columns: Sequence[int], names: Sequence[int]) -> pl.DataFrame:
+        """The ``columns``, each headed by its position, and each row's ``line``. A file loads only once."""
 
     @abc.abstractmethod
     def head(self, column: int) -> list[str]:
@@ -75,8 +72,20 @@ class Table(abc.ABC):
         """Whether the source has a column as numbers, and not as their text."""
         return False
 
+    @property
+    def name(self) -> str:
+        return self.origin.name
+
+    def heading(self, column: int) -> str:
+        return self.header[column] if self.header and self.has_own_header else ""
+
+    def label(self, column: int) -> ColumnName:
+        """What to call a column: its heading if that names just one, or else its position."""
+        heading = self.heading(column)
+        return heading if heading and self.matches(heading) == [column] else column + 1
+
     def title(self, column: int) -> str:
-        return f"column {quoted(self.header[column]) if self.header and self.header[column] else column + 1}"
+        return f"column {quoted(self.heading(column)) if self.heading(column) else column + 1}"
 
     def describe(self) -> str:
         if self.header:
@@ -92,15 +101,13 @@ class Table(abc.ABC):
         text = str(column).strip()
         if text.isdecimal() and 1 <= int(text) <= self.width:
             return [int(text) - 1]
-        return [at for at, name in enumerate(self.header or ()) if name == text and self.has_own_header]
+        return [at for at in range(self.width) if self.heading(at) == text]
 
     def find(self, column: ColumnName) -> int:
         found = self.matches(column)
         if len(found) > 1:
-            positions = " or ".join(str(at + 1) for at in found)
-            raise InputError(
-                f"{self.name} has several columns {quoted(column)}; give a position: {positions}"
-            )
+            either = " or ".join(str(at + 1) for at in found)
+            raise InputError(f"{self.name} has several columns {quoted(column)}; give a position: {either}")
         if not found:
             near = closest(str(column), self.header or ())
             hint = " (positions start from 1)" if str(column) == "0" else ""
@@ -108,72 +115,62 @@ class Table(abc.ABC):
             raise InputError(f"{self.name} has no column {quoted(column)}{hint}; {self.describe()}")
         return found[0]
 
-    def read(self, names: Sequence[int], **others: Sequence[int]) -> dict[str, Cells]:
-        """Read groups of columns, each under its keyword. The values of ``names`` are distinct."""
-        groups = {key: tuple(group) for key, group in {"names": names, **others}.items() if group}
-        coders = {key: _Coder(distinct=key == "names") for key in groups}
-        numbers = []
-        for block_lines, block in self.blocks(sorted({at for group in groups.values() for at in group})):
-            numbers.append(block_lines)
-            for key, group in groups.items():
-                coders[key].add([block[at] for at in group])
-        lines = np.concatenate(numbers)
-        return {key: Cells(self, group, *coders.pop(key).finish(), lines) for key, group in groups.items()}
+    def read(self, **groups: Sequence[int]) -> dict[str, Cells]:
+        """Read groups of columns, each under its keyword. ``items`` are the columns of names."""
+        frame = self.load(sorted({at for group in groups.values() for at in group}), groups.get("items", ()))
+        lines, cells = frame["line"].to_numpy(), {}
+        for key in filter(groups.__getitem__, groups):
+            values, codes = factorize(stacked([frame[str(at)] for at in groups[key]]))
+            values = values.str.strip_chars() if values.dtype == pl.String else values
+            cells[key] = Cells(
+                self, tuple(groups[key]), values, np.stack(np.split(codes, len(groups[key])), axis=1), lines
+            )
+        return self._without_headers(cells) if self.has_own_header else cells
+
+    def _without_headers(self, cells: dict[str, Cells]) -> dict[str, Cells]:
+        """Leave out the headers that come again where files were joined."""
+        headings = [heading.lower() for heading in self.header or ()]
+        again, texts = np.ones(len(next(iter(cells.values())).lines), bool), {}
+        for key, group in sorted(cells.items(), key=lambda item: len(item[1].values)):
+            texts[key] = group.texts().str.strip_chars('\ufeff"').str.to_lowercase()
+            is_heading = (texts[key].is_in(headings) & (texts[key] != "")).to_numpy()
+            if not is_heading.any() or not (again := again & is_heading[group.codes].all(axis=1)).any():
+                return cells
+        for key, group in cells.items():
+            is_own = [(texts[key] == headings[at]).to_numpy() for at in group.columns]
+            moved = ~np.stack([own[codes] for own, codes in zip(is_own, group.codes.T, strict=True)], axis=1)
+            group.refuse(moved & again[:, None], "starts a table of another layout; give each as a file")
+            used, codes = renumbered(group.codes[~again], len(group.values))
+            cells[key] = Cells(self, group.columns, group.values.filter(used), codes, group.lines[~again])
+        return cells
 
 
 def as_text(values: pl.Series) -> pl.Series:
     """Values as a file would spell them: 7.0 is "7", and a missing one is empty."""
-    if values.dtype == pl.String:
-        return values
     text = values.cast(pl.String)
-    if values.dtype.is_float():
-        text = text.str.strip_suffix(".0")
-    return text.fill_null("")
+    return (text.str.strip_suffix(".0") if values.dtype.is_float() else text).fill_null("")
+
+
+def stacked(columns: list[pl.Series]) -> pl.Series:
+    """Columns end to end, as text if their types differ."""
+    is_mixed = any(column.dtype != columns[0].dtype for column in columns)
+    return pl.concat(map(as_text, columns) if is_mixed else columns)
+
+
+def renumbered(codes: Codes, count: int) -> tuple[Mask, Codes]:
+    """Which of ``count`` values the codes use, and the codes as positions among those."""
+    used = np.zeros(count, bool)
+    used[codes] = True
+    return used, (np.cumsum(used, dtype=np.int32) - 1)[codes]
 
 
 def factorize(values: pl.Series) -> tuple[pl.Series, Codes]:
     """The distinct values, and the position of each value among them."""
     if values.dtype == pl.String:
-        values = values.fill_null("").cast(pl.Categorical(pl.Categories.random()))
-    if not isinstance(values.dtype, pl.Categorical):
-        distinct = values.unique(maintain_order=True)
-        places = values.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int32)
-        return distinct, places.to_numpy() if len(values) else np.empty(0, np.int32)
-    codes = values.to_physical().to_numpy()
+        values = values.fill_null("").cast(pl.Categorical)
+    is_text = values.dtype == pl.Categorical
+    codes = (values.to_physical() if is_text else values.rank("dense").fill_null(0)).to_numpy()
     example = np.full(int(codes.max(initial=0)) + 1, -1, np.int32)
     example[codes] = np.arange(len(codes), dtype=np.int32)
-    used = example >= 0
-    return values.gather(example[used]).cast(pl.String), (np.cumsum(used, dtype=np.int32) - 1)[codes]
-
-
-class _Coder:
-    """Turns blocks of cells into codes as they come, so that a file's text is never held whole.
-
-    Unless the values must be ``distinct``, each block is coded by itself, which is cheaper when few repeat.
-    """
-
-    def __init__(self, distinct: bool) -> None:
-        self._shared: Any = pl.Categorical(pl.Categories.random()) if distinct else None
-        self._values: list[pl.Series] = []
-        self._codes: list[Codes] = []
-        self._shapes: list[tuple[int, int]] = []
-
-    def add(self, columns: list[pl.Series]) -> None:
-        if len({column.dtype for column in columns}) > 1:
-            columns = [as_text(column) for column in columns]
-        cells = pl.concat(columns)
-        self._shapes.append((len(columns), len(columns[0])))
-        if self._shared is None:
-            values, codes = factorize(cells)
-            self._codes.append(codes + sum(map(len, self._values)))
-            self._values.append(values)
-        else:
-            self._values.append(cells.fill_null("").cast(self._shared) if cells.dtype == pl.String else cells)
-
-    def finish(self) -> tuple[pl.Series, Codes]:
-        values = pl.concat(self._values)
-        if self._shared is not None:
-            values, codes = factorize(values)
-            self._codes = np.split(codes, np.cumsum([len(part) for part in self._values[:-1]], dtype=int))
-        blocks = [codes.reshape(shape).T for codes, shape in zip(self._codes, self._shapes, strict=True)]
-        return values.str.strip_chars() if values.dtype == pl.String else values, np.concatenate(blocks)
+    distinct, places = values.gather(example[example >= 0]), np.cumsum(example >= 0, dtype=np.int32) - 1
+    return distinct.cast(pl.String) if is_text else distinct, places[codes]

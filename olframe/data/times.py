@@ -37,6 +37,8 @@ _WRITTEN = re.compile(
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?"
 )
+DAY_MONTH_YEAR = r"(0?[1-9]|[12]\d|3[01])(0[1-9]|[12]\d|3[01])((?:19|20)\d\d)"  # or the month first
+YEAR_MONTH = r"(?:19|20)\d\d\.(?:0?[1-9]|1[0-2])"
 PLAIN = "plain numbers"
 AMBIGUOUS = "could have the day or the month first; write dates as YYYY-MM-DD"
 UNREADABLE = "is not a date or a number; write dates as YYYY-MM-DD, with the century"
@@ -63,6 +65,13 @@ def to_days(value: object) -> float:
     return days
 
 
+def is_calendar(number: str) -> bool:
+    """Whether a number's text looks like a date or a Unix time."""
+    return _number_to_days(float(number)) != float(number) or bool(
+        re.fullmatch(f"{DAY_MONTH_YEAR}|{YEAR_MONTH}", number)
+    )
+
+
 def _number_to_days(number: float) -> float:
     """:func:`number_days` of one number."""
     if unit := _unix_unit(abs(number)):
@@ -73,6 +82,7 @@ def _number_to_days(number: float) -> float:
 
 @functools.lru_cache(maxsize=1024)
 def _text_to_days(text: str) -> float:
+    text = re.sub(f"^{DAY_MONTH_YEAR}$", r"\1/\2/\3", text)
     try:
         number = float(text)
     except ValueError:
@@ -116,11 +126,8 @@ def date_readings(text: str) -> tuple[float, float]:
     Two-digit years run from 1969 to 2034; the others could be of either century. A month is its first day.
     """
     if text[4:5] == "-":
-        try:
+        with suppress(ValueError):
             days = _days(dt.datetime.fromisoformat(f"{text}-01" if len(text) == 7 else text))
-        except ValueError:
-            pass
-        else:
             return days, days
     found = _WRITTEN.fullmatch(" ".join(text.lower().split()))
     if not found:

@@ -4,10 +4,25 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-MISSING = frozenset({"", "na", "n/a", "nan", "null", "-", "–", "—"})
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "-", "–", "—"})
 """What stands for no value in a column of numbers, dates or outcomes. Never in a column of names."""
 
+NO_RESULT = MISSING | {
+    "*",
+    "?",
+    "p",
+    "pp",
+    "p-p",
+    "vs",
+    "tbd",
+    "postponed",
+    "abandoned",
+    "cancelled",
+    "canceled",
+}
+
 TRUTH = {"true": 1, "false": -1, "yes": 1, "no": -1, "t": 1, "f": -1, "y": 1, "n": -1}
+FLAGS = {**dict.fromkeys((*MISSING, "0", "0.0"), -1), **TRUTH, "1": 1, "1.0": 1, "neutral": 1}
 RESULTS = {
     **dict.fromkeys(("win", "won", "w", "1-0", "first"), 1),
     **dict.fromkeys(("loss", "lose", "lost", "l", "0-1", "second"), -1),

@@ -40,28 +40,51 @@ def as_items(graph: Any, order: Iterable[Any]) -> Iterable[Any]:
     return named
 
 
+def _check_weights(weights: Any) -> None:
+    bad = weights[~(np.isfinite(weights) & (weights >= 0))]
+    if len(bad):
+        raise InputError(f"edge weights must be finite and not negative; found {bad[0]}")
+
+
+def from_edges(n: int, ends: Any, weights: Any = None) -> scipy.sparse.csr_array:
+    """The upper triangle. An edge given several times, in either direction, keeps its largest weight."""
+    low, high = np.minimum(ends[:, 0], ends[:, 1]), np.maximum(ends[:, 0], ends[:, 1])
+    proper = low != high
+    keys = (low.astype(np.int64) * n + high)[proper]
+    if weights is None:
+        keys.sort()
+    else:
+        order = np.argsort(keys)
+        keys, weights = keys[order], weights[proper][order]
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    data = np.ones(len(starts)) if weights is None or not len(keys) else np.maximum.reduceat(weights, starts)
+    rows, columns = (part.astype(np.int32) for part in np.divmod(keys[starts], n))
+    return scipy.sparse.csr_array((data, (rows, columns)), shape=(n, n))
+
+
 def as_adjacency(graph: Any) -> scipy.sparse.csr_array:
     """A symmetric CSR matrix of positive weights, without loops, that shares no memory with ``graph``.
 
-    Where an edge has a weight in each direction, the larger one stands.
+    Where an edge is given several times, or in each direction, its largest weight stands.
     """
     if hasattr(graph, "adjacency"):
-        import networkx
-
         if not len(graph):
             raise InputError("the graph has no vertices")
+        items = {vertex: item for item, vertex in enumerate(_vertices(graph))}
+        edges = list(graph.edges(data="weight", default=1))
         try:
-            graph = networkx.to_scipy_sparse_array(graph, _vertices(graph), dtype=np.float64)
+            weights = np.array([weight for _, _, weight in edges], np.float64)
         except (TypeError, ValueError) as error:
             raise InputError(f"edge weights must be numbers: {error}") from None
+        _check_weights(weights)
+        ends = np.array([(items[u], items[v]) for u, v, _ in edges], np.int32).reshape(-1, 2)
+        graph = from_edges(len(items), ends, weights)
     if not (scipy.sparse.issparse(graph) or isinstance(graph, np.ndarray)):
         raise InputError(f"a graph is a SciPy sparse matrix or a NetworkX graph, not {type(graph).__name__}")
     if graph.ndim != 2 or graph.shape[0] != graph.shape[1]:
         raise InputError(f"an adjacency matrix must be square, not of shape {graph.shape}")
     matrix = scipy.sparse.csr_array(graph, dtype=np.float64)
-    bad = matrix.data[~(np.isfinite(matrix.data) & (matrix.data >= 0))]
-    if len(bad):
-        raise InputError(f"edge weights must be finite and not negative; found {bad[0]}")
+    _check_weights(matrix.data)
     matrix = matrix.maximum(matrix.T).tocsr()
     loops = matrix.diagonal()
     if loops.any():

@@ -88,7 +88,7 @@ class History:
         number, counts = self.roster.meant(name), self.appearances()
         if number is None or not counts[number]:
             known = [str(self.roster.names[at]) for at in np.flatnonzero(counts)]
-            near = closest_names([str(name)], known)[str(name)]
+            near = closest_names([str(name)], known).get(str(name))
             raise InputError(f"the model knows no {quoted(name)}" + (f" (closest: {near!r})" if near else ""))
         return number
 
@@ -96,11 +96,12 @@ class History:
         self, source: Any, columns: dict[str, Any], shared: dict[str, Any], overlap: Overlap | None
     ) -> Learned:
         """Learn what is new in a file or a frame. ``shared`` holds values that every row has."""
+        from olframe.data.names import misspellings
         from olframe.data.results_table import each_game_once, read_results, refuse_far_dates
 
         if self.hashed and not (self.hashed.is_dated or columns.get("time") or self.reading.columns.time):
             columns = {**columns, "no_time": True}  # or its rows would not be recognised
-        table, reading = read_results(source, self.reading, **columns)
+        table, reading = read_results(source, self.reading, self.maker.game.kind, **columns)
         table = table.replace(**{name: np.full(len(table), value) for name, value in shared.items()})
         numbers, newcomers = self.roster.foresee(table.names)
         names = [*self.roster.names, *newcomers]
@@ -110,6 +111,7 @@ class History:
             if name in table.names
         ]
         table = _renumbered(table, numbers, names, reading)
+        notes += misspellings(table, len(self.roster.names))
         seen = version1.recognise(table, self.hashed, overlap, reading) if self.hashed else None
         old_lines: Any = table["line"][seen.old] if seen else []
         if self.maker.game.kind == "gambling":
@@ -215,7 +217,7 @@ def _renumbered(table: Contests, numbers: Ints, names: list[Name], reading: Read
     if (alone := pairs[:, 0] == pairs[:, 1]).any():
         at = int(alone.argmax())
         raise InputError(
-            f"{reading.source}, {reading.unit} {table['line'][at]}: {table.describe(at, reading.calendar)} "
+            f"{reading.origin.where(table['line'][at])}: {table.describe(at, reading.calendar)} "
             "pairs two names that were merged"
         )
     return attrs.evolve(table.replace(item=pairs), names=names)

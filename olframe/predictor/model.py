@@ -174,7 +174,7 @@ class Predictor:
                 history.guard.learn(*asked, neutral, time, outcome, scores, lean)
 
     def learn_many(self, source: Any, *, overlap: Overlap | None = "warn", **columns: Any) -> Learned:
-        """Learn a pandas or Polars frame, or a file. A table with no times is a set, unless ``in_order``.
+        """Learn frames, files or a pattern, as one table. With no times it is a set, unless ``in_order``.
 
         ``items``, ``outcome`` or ``scores``, ``time`` and ``neutral`` are columns, by name or by position
         from 1; those not given are the last table's. ``neutral=True``, or a date as ``time``, marks every

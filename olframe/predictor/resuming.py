@@ -195,7 +195,7 @@ def unsure(table: Contests, new: Mask, reading: Reading) -> InputError:
 
 
 def _where(table: Contests, at: int, reading: Reading) -> str:
-    return f"{reading.unit} {table['line'][at]}, {table.describe(at, reading.calendar)}"
+    return f"{reading.origin.place(table['line'][at])}, {table.describe(at, reading.calendar)}"
 
 
 def _replacing_all(table: Contests, rows: Ints, lacked: int, corrected: int) -> Resumption:

@@ -131,7 +131,7 @@ def recognise(table: Contests, hashed: Hashed, overlap: Overlap | None, reading:
         return Recognised(old, True)
     if heirs and overlap != "skip":
         raise InputError(
-            f"{reading.source}, {reading.unit} {table['line'][heirs[0]]}: "
+            f"{reading.origin.where(table['line'][heirs[0]])}: "
             f"{table.describe(heirs[0], reading.calendar)} may correct a row that the model has learned. "
             "Give the whole corrected history with --overlap replace, or give --overlap skip to keep both"
         )

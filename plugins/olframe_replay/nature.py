@@ -19,7 +19,7 @@ _NOT_READING = {"rng", "file", "kind", "seed", "shuffle", "given"}
 class Replay:
     """Plays a file of results, a labelled graph or a formula, whatever the learner predicts.
 
-    Give ``file`` and ``game``, with the options of :func:`olframe.read_recording`, or a ``recording``.
+    Give ``file``, with the game and options of :func:`olframe.read_recording`, or a ``recording``.
     Rounds of one time are all predicted before any is learned. ``shuffle`` draws their order, and that of
     rounds with no time, afresh for each match; a graph's vertices are shuffled by default, since files often
     list them class by class. If it is false, the file's order is the order of play.
@@ -86,10 +86,11 @@ class Replay:
             if self.file or any(options[field.name] != field.default for field in fields):
                 raise olframe.InputError("replay: a recording is already read, and takes only shuffle")
             return self.given
-        if self.file is None or self.kind is None:
-            raise olframe.InputError("replay needs a file and a game, as in replay:file=a.csv,game=gambling")
-        options["in_order"] |= self.shuffle is False and self.kind in ("gambling", "max-cut")
-        return olframe.read_recording(self.file, self.kind, seed=self.seed, **options)
+        if self.file is None:
+            raise olframe.InputError("replay needs a file, as in replay:file=a.csv,game=gambling")
+        options["shuffle"] = self.shuffle
+        replayed: Any = olframe.replay(self.file, self.kind, seed=self.seed, **options)
+        return replayed.recording
 
     @property
     def fingerprint(self) -> str:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from olframe.data.contests import Contests
+from olframe.data.order import _sorting
 
 RESULTS = st.lists(
     st.lists(st.lists(st.integers(0, 9), min_size=1, max_size=3), min_size=2, max_size=4), min_size=1
@@ -28,3 +29,8 @@ def test_taking_rows_keeps_each_team_and_race_whole(results, picks):
     assert {name: column.tolist() for name, column in taken.columns.items()} == {
         name: column.tolist() for name, column in expected.columns.items()
     }
+
+
+def test_rows_are_sorted_by_every_bit_of_their_keys():
+    keys = np.array([2**63, 3, 2, 1, 0], np.uint64)
+    assert _sorting(np.array([0, 0, 0, 9, 9]), keys).tolist() == [2, 1, 0, 4, 3]

@@ -55,3 +55,8 @@ def test_faults(save, text, message):
 def test_a_clause_too_long_is_refused(save):
     with pytest.raises(olframe.TooLarge, match="line 3: a clause of 40 variables"):
         olframe.read_recording(save(f"p cnf 40 2\n1 0\n{' '.join(map(str, range(1, 41)))} 0\n"), "sat")
+
+
+def test_too_many_variables_are_refused(save):
+    with pytest.raises(olframe.TooLarge, match="declares 1,000,000,000 variables"):
+        olframe.read_recording(save("p cnf 1000000000 1\n1 2 0\n"))

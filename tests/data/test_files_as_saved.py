@@ -16,18 +16,11 @@ from olframe.data.pairs_table import read_pairs
 from olframe.data.results_table import read_results
 from olframe.data.times import to_days
 from olframe.data.words import clean_name
-from reading import notes, read
+from reading import named_rows, notes, read
 
 BODY = "Curaçao,NA,1\nNA,New Zealand,0.5\nNew Zealand,Curaçao,0\n"
 CLEAN = "home,away,result\n" + BODY
 ROWS = [("Curaçao", "NA", 1), ("NA", "New Zealand", 0), ("New Zealand", "Curaçao", -1)]
-
-
-def rows(history):
-    return [
-        (history.names[a], history.names[b], outcome)
-        for (a, b), outcome in zip(history.pairs.tolist(), history.outcomes.tolist(), strict=True)
-    ]
 
 
 SAVED = {
@@ -55,26 +48,38 @@ SAVED = {
     "separators at the end": CLEAN.replace("\n", ",\n"),
     "separators at the end of rows only": "home,away,result\n" + BODY.replace("\n", ",\n"),
     "one accent decomposed": CLEAN.replace("ç", "c\u0327", 1),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "UTF-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "gzip under any name": gzip.compress(CLEAN.encode(), mtime=0),
+    "a row commented out": CLEAN.replace("\nNA", "\n# Peru,NA,1\nNA"),
+    "the same with no space": CLEAN.replace("\nNA", "\n#Peru,NA,1\nNA"),
+    "a header written as a comment": "# " + CLEAN,
+    "the header again": CLEAN.replace("\nNA", "\n\ufeffhome,away,result\nNA"),
+    "an extra cell": CLEAN.replace("0.5", "0.5,rain"),
+    "cells missing at the end": CLEAN.replace("result", "result,crowd,referee").replace("0.5", "0.5,900"),
+    "prose over several lines": 'home,away,result,"what was\nsaid"\n'
+    + BODY.replace("\n", ',"' + '# So\n|a|b|\nx=f(""i"");\n' * 9000 + '"\n'),
     "spaces as separators": BODY.replace("New Zealand", '"New Zealand"').replace(",", "  "),
 }
 
 
 @pytest.mark.parametrize("form", SAVED)
 def test_every_form_gives_the_same_rows(save, form):
-    assert rows(read(save(SAVED[form]))) == ROWS
+    assert named_rows(read(save(SAVED[form]))) == ROWS
 
 
 @pytest.mark.parametrize("form", [form for form, text in SAVED.items() if "result" in str(text)[:60]])
 def test_every_form_gives_the_same_rows_by_position_or_heading(save, form):
     path = save(SAVED[form])
-    assert rows(read(path, items=(1, "2"), outcome=3)) == ROWS
+    assert named_rows(read(path, items=(1, "2"), outcome=3)) == ROWS
     if "without" not in form:
-        assert rows(read(path, items=("HOME", " Away"), outcome="Result")) == ROWS
+        assert named_rows(read(path, items=("HOME", " Away"), outcome="Result")) == ROWS
 
 
 def test_headings_match_whatever_joins_their_words(save):
     path = save("Away Team,homeTeam,x,y\nA,B,1,2\n")
-    assert rows(read(path, items=("home_team", "away_team"), scores=("y", "x"))) == [("B", "A", 1)]
+    assert named_rows(read(path, items=("home_team", "away_team"), scores=("y", "x"))) == [("B", "A", 1)]
 
 
 @pytest.mark.parametrize(
@@ -82,19 +87,19 @@ def test_headings_match_whatever_joins_their_words(save):
     [
         ("a,b,r\nA,B,1\n\nB,C,oops\nC,A,-1\n", "line 4: 'oops' in column 'r'"),
         ("Al,Bo,oops\nBo,Cy,1\nCy,Al,-1\n", "line 1: 'oops' in column 3"),
-        ("Title\n\na,b,r\nA,B,1\nB,C\nC,A,-1\n", "line 5: 'B,C' has 2 cells, but the header has 3"),
-        ("a,b,r\nA,B,1\nKorea, North,C,-1\nA,C,1\n", "line 3: .* has 4 cells"),
-        ("A,B,1\nKorea, North,C,-1\nA,C,1\n", "line 2: .* has 4 cells"),
-        ("Korea, North,C,-1\nA,B,1\nA,C,1\n", "line 1: .* has 4 cells"),
+        ("Title\n\na,b,r\nA,B,1\nB;C;1\nC,A,-1\n", "line 5: 'B;C;1' has 1 cell, but the header has 3"),
+        ("a,b,r\nA,B,1\nKorea, North,C,-1\nA,C,1\n", "line 3: 'C' in column 'r'"),
+        ("Korea, North,C,-1\nA,B,1\nA,C,1\n", "line 1: 'C' in column 3"),
+        ("a,b,r\nA,B,1\nB,C,0,5\nA,C,1\n", "line 3: .* has 4 cells"),
+        ("winner,loser\nA,B\nKorea, North,B\n", "line 3: the row has extra cells and a new name"),
+        ("winner,loser\nA,B\nloser,winner\nB,C\n", "line 3: 'loser' .* another layout"),
         ('a,b,r\n"A\nA",B,1\n,C,-1\n', "line 4: the empty cell in column 'a' should hold a name"),
         ('a,b,r\nA,B,1\n"B,C,1\nC,A,1\n', "line 3: a quotation mark"),
         ("a,b,r\nA,B,inf\nA,C,1\nB,C,-1\n", "line 2: 'inf'"),
-        ("a,b,c,d\nA,B,1,2\n", "--items COL COL and --outcome.*'a', 'b', 'c', 'd'"),
-        ("800 2\n1 2 1\n2 3 -1\n", "line 1: '800 2' has 2 cells"),
+        ("p,q,r,s\nA,B,1,2\n", "--items COL COL and --outcome.*'p', 'q', 'r', 's'"),
         ("", "is empty"),
-        (CLEAN.encode("latin-1"), "not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
-        (gzip.compress(CLEAN.encode(), mtime=0), r"gzipped file in \.gz"),
+        (CLEAN.encode("utf-16-le"), "not text in UTF-8, UTF-16 or Windows-1252"),
+        (b"a,b,r\n\x81\x8d,B,1\n", "not text in UTF-8, UTF-16 or Windows-1252"),
     ],
 )
 def test_a_fault_is_named(save, text, message):
@@ -127,7 +132,8 @@ def test_wrong_columns(save, columns, message):
     ],
 )
 def test_a_header_is_told_from_a_first_row(save, text, outcomes):
-    assert (read(save(text)).outcomes.tolist(), notes(save(text))) == (outcomes, ())
+    assert read(save(text)).outcomes.tolist() == outcomes
+    assert not any("header" in note for note in notes(save(text)))
 
 
 def test_months_and_years_of_two_digits(save):
@@ -144,33 +150,36 @@ def test_a_time_in_a_file_is_exactly_the_time_given_alone(save):
 
 def test_gzip(save):
     packed = gzip.compress(("\ufeff" + CLEAN.replace("\n", "\r\n")).encode())
-    assert rows(read(save(packed, "table.csv.GZ"))) == ROWS
+    assert named_rows(read(save(packed, "table.csv.GZ"))) == ROWS
     with pytest.raises(InputError, match="truncated gzip"):
         read(save(packed[:-9], "table.csv.gz"))
 
 
 def test_a_curly_apostrophe_is_a_straight_one(save):
     history = read(save("a,b,winner\nO’Neil,Li,O'Neil\nLi,O'Neil,O’Neil\n"))
-    assert rows(history) == [("O'Neil", "Li", 1), ("Li", "O'Neil", -1)]
+    assert named_rows(history) == [("O'Neil", "Li", 1), ("Li", "O'Neil", -1)]
 
 
 def test_ids_saved_as_floats_are_the_same_ids(save):
     history = read(save("a,b,winner\n701.0,8,701.0\n8.0,7.01E+02,701.0\n8.0,9,draw\n"))
-    assert rows(history) == [("701", "8", 1), ("8", "701", -1), ("8", "9", 0)]
+    assert named_rows(history) == [("701", "8", 1), ("8", "701", -1), ("8", "9", 0)]
     assert read(save("a,b,r\n1.0,1.5,1\n1,2.0,-1\n")).names == ["1.0", "1.5", "1", "2.0"]
 
 
 @pytest.mark.parametrize("text", ["date,loser,winner\n2024,B,A\n", "Winner,Loser,score\nA,B,6-4\n"])
 def test_three_columns_that_name_the_winner_and_the_loser(save, text):
-    assert rows(read(save(text), winner_first=True)) == [("A", "B", 1)]
+    assert named_rows(read(save(text), winner_first=True)) == [("A", "B", 1)]
 
 
-def test_fixtures_with_a_spreadsheets_serial_dates_do_not_follow_real_dates(save):
+def test_fixtures_may_have_a_spreadsheets_dates_but_no_plain_numbers(save):
     _, reading = read_results(
         save("date,a,b,r\n2024-01-31,A,B,1\n"), items=("a", "b"), outcome="r", time="date"
     )
     with pytest.raises(InputError, match="a time would be read as a plain number, but as a date"):
-        read_pairs(save("date,a,b\n45667,A,B\n"), reading)
+        read_pairs(save("date,a,b\n7,A,B\n"), reading)
+    assert read_pairs(save("date,a,b\n45667,A,B\n"), reading)[0]["time"].tolist() == [to_days("2025-01-10")]
+    with pytest.raises(InputError, match="needs two columns of names"):
+        read_pairs(save("date,a\n2024-02-01,A\n"), reading)
 
 
 def test_a_repeated_heading_needs_a_position(save):
@@ -185,12 +194,20 @@ def test_rows_left_out_are_counted(save):
         scores=("x", "y"),
         time="d",
     )
-    assert rows(history) == [("A", "B", 1)]
+    assert named_rows(history) == [("A", "B", 1)]
     assert history.names == ["A", "B"]
     assert reading.notes == (
         "Left out 2 rows not yet played, with no result (the first is line 4).",
         "Left out 1 row pairing an item with itself (line 3).",
     )
+
+
+def test_hashtags_are_names(save):
+    assert read(save("a,b,r\n#one,#two,1\nx,y,1\ny,z,-1\nz,x,1\n")).names[:2] == ["#one", "#two"]
+
+
+def test_a_short_row_is_not_yet_played(save):
+    assert "1 row not yet played, with no result (line 3)" in notes(save("a,b,r\nA,B,1\nB,C\nC,A,-1\n"))[-1]
 
 
 def test_a_header_alone_is_an_empty_history(save):
@@ -215,9 +232,8 @@ def test_whatever_the_csv_module_writes_is_read_back_across_blocks(tmp_path_fact
     path = tmp_path_factory.mktemp("blocks") / "table.csv"
     path.write_bytes(text.getvalue().encode())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "HEAD_LINES", 10)
         patch.setattr(delimited, "BLOCK_CHARACTERS", 50)
-        assert rows(read(path)) == plain + [row for row in written if row[0] != row[1]] + plain
+        assert named_rows(read(path)) == plain + [row for row in written if row[0] != row[1]] + plain
         path.write_bytes(f"{text.getvalue()}p{separator}q{separator}what".encode())
         line = text.getvalue().count("\n") + 1
         with pytest.raises(InputError, match=f"line {line}: 'what'"):

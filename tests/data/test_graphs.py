@@ -168,3 +168,68 @@ def test_faults(read, edges, labels, options, message):
 def test_faults_in_graph_files(save, text, name, labels, message):
     with pytest.raises(olframe.InputError, match=message):
         olframe.read_recording(save(text, name), "node-labels", labels=labels)
+
+
+def test_an_exponent_in_gml_is_a_part_of_its_number(save):
+    text = GML.replace("source 2 target 3", "source 2 target 3 weight 5e-05").replace('"bob"', '"bob 1e5"')
+    assert weights(olframe.read_recording(save(text, "g.gml")))["bob 1e5", "cat"] == 0.00005
+
+
+GRAPHML = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="c" for="all" attr.name="class" attr.type="string"><default>red</default></key>
+<key id="w" attr.name="weight" attr.type="double"><default>3</default></key>
+<graph edgedefault="undirected"><node id="a"/><node id="b"><data key="c">blue</data></node>
+<edge source="a" target="b"/></graph></graphml>"""
+
+
+def test_graphml_defaults_for_all_elements(save):
+    recording = olframe.read_recording(save(GRAPHML, "g.graphml"))
+    assert (signs(recording), weights(recording)) == ({"a": 1, "b": -1}, {("a", "b"): 3})
+
+
+@pytest.mark.parametrize("end", ["</node>", "</graphml>"])
+def test_nested_and_further_graphs_are_refused(save, end):
+    text = GRAPHML.replace(end, f'<graph edgedefault="undirected"><node id="z"/></graph>{end}')
+    with pytest.raises(olframe.InputError, match="nested or several graphs"):
+        olframe.read_recording(save(text, "g.graphml"))
+
+
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+def test_parallel_edges_mean_the_same_in_a_game_and_in_a_replay(kind):
+    graph = kind([(0, 1, {"weight": 2}), (0, 1, {"weight": 3}), (1, 2), (1, 2)])
+    replayed = olframe.read_recording(graph, labels={0: "a", 2: "b"}).game
+    for game in (olframe.Game.node_labels(graph, [0, 2]), replayed):
+        assert game.graph.toarray().tolist() == [[0, 3, 0], [3, 0, 1], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("body", "weight"),
+    [
+        ("coordinate pattern symmetric\n% a comment\n3 3 2\n2 1\n3 2\n", 1),
+        ("coordinate real general\n3 3 2\n1 2 5e-1\n2 3 0.5", 0.5),
+        ("array integer symmetric\n3 3\n0\n2\n0\n0\n2\n0\n", 2),
+    ],
+)
+def test_matrix_market_graphs(read, body, weight):
+    recording = read(f"%%MatrixMarket matrix {body}", "1 x\n3 y\n")
+    assert weights(recording) == {("1", "2"): weight, ("2", "3"): weight}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["%%MatrixMarket matrix coordinate integer symmetric\n3 3 2\n2 1 1\n3 2 -1\n", "3 2\n1 2 -1\n2 3 4\n"],
+    ids=["Matrix Market", "an instance"],
+)
+def test_predict_reads_the_signed_networks_that_replay_reads(cli, save, text):
+    path = save(text)
+    assert sorted(olframe.read_recording(path).payoffs[:, 0] > 0) == [False, True]
+    status, out, _ = cli("predict", path, "--csv")
+    sides = {name: side for side, name, *_ in (line.split(",") for line in out.splitlines()[1:])}
+    assert (status, len(sides)) == (0, 3)
+    assert sides["1"] == sides["2"] != sides["3"]
+
+
+@pytest.mark.parametrize("sizes", ["2 3 1", "3 3 1000000000000"])
+def test_a_matrix_that_is_no_graph_is_refused(read, sizes):
+    with pytest.raises(olframe.InputError, match="square, real matrix, with every entry"):
+        read(f"%%MatrixMarket matrix coordinate pattern general\n{sizes}\n1 2\n")

@@ -222,7 +222,7 @@ def test_winner_first_is_not_carried_to_a_table_with_outcomes(predict):
 
 def test_the_pairs_own_neutral_column_is_used(predict, tmp_path):
     (tmp_path / "pairs.csv").write_text("neutral,home,away\nyes,X,Y\nno,X,Y\n")
-    out = predict([f"{a},{b},1" for a, b in ["AB", "BA"] * 20], "--pairs", "pairs.csv", "--csv")[1]
+    out = predict(["A,B,1", "B,A,1"] * 20 + ["A,B,-1", "B,A,-1"], "--pairs", "pairs.csv", "--csv")[1]
     even, home = csv.DictReader(io.StringIO(out))
     assert (even["first_wins"], float(home["first_wins"]) > 0.7) == (even["second_wins"], True)
 

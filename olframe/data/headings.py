@@ -1,0 +1,143 @@
+"""What conventional headings say: which columns hold the two sides, their scores or the result."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from olframe.data.table import Table
+from olframe.data.words import heading_words
+
+WINNER = {"winner", "winning", "victor", "chosen", "choice", "preferred"}
+LOSER = {"loser", "losing", "rejected"}
+WINS, LOSES = {"win", "wins", "won", *WINNER}, {"loss", "lose", "loses", "lost", *LOSER}
+_CONTESTS = [
+    (WINNER | {"w"}, LOSER | {"l"}),
+    ({"home", "host", "h"}, {"away", "visitor", "visiting", "guest", "road", "a"}),
+    ({"white"}, {"black"}),
+    ({"team", "player", "for"}, {"opponent", "opp", "against"}),
+]
+_NETWORKS = [({"source", "src", "from", "rater"}, {"target", "dst", "to", "ratee"})]
+_OTHERS = [
+    ({first}, {second}) for first, second in ("ab", "xy", "12", "01", ("left", "right"), ("first", "second"))
+]
+SIDES = [*_CONTESTS, *_NETWORKS, *_OTHERS]
+"""The words that mark a column as the first side's or the second's."""
+
+_PLAYERS = {"team", "player", "model", "club", "fighter", "p"}
+_NAMES = _PLAYERS | {"name", "id", "side", "item", "user", "node", "vertex"}
+_POINTS = {"score", "goals", "goal", "points", "pts", "runs", "g", "win", "wins", "won", "winner"}
+_SIGNS = {"sign", "trust", "rating", "weight"}
+_RESULTS, _SCORE = {"result", "outcome", "res", "ftr"}, {"score", "ft"}
+_ABBREVIATED = {"fthg": "home goals", "ftag": "away goals", "hg": "home goals", "ag": "away goals"}
+ROLES = {"winner", "loser", "outcome", "result", "label", "class"}
+HEADING_WORDS = ROLES.union(_NAMES, *(one | other for one, other in SIDES), {"one", "two", "date", "time"})
+
+
+class Sides(NamedTuple):
+    """Two columns whose headings differ only in their ``marks``, and the ``rest`` of their words."""
+
+    columns: list[int]
+    marks: tuple[set[str], set[str]]
+    rest: set[str]
+
+
+def words_of(table: Table, column: int) -> set[str]:
+    heading = table.heading(column)
+    return set(heading_words(_ABBREVIATED.get(heading.lower(), heading)))
+
+
+def _pairs(table: Table) -> Iterator[Sides]:
+    words = [frozenset(words_of(table, at)) for at in range(table.width)]
+    for marks in SIDES:
+        seconds: dict[frozenset[str], list[int]] = {}
+        for at, own in enumerate(words):
+            seconds.setdefault(own - marks[1] - marks[0], []).extend([at] if own & marks[1] else [])
+        for at, own in enumerate(words):
+            for other in seconds[own - marks[1] - marks[0]] if own & marks[0] and not own & marks[1] else ():
+                yield Sides([at, other], marks, set(own - marks[0]))
+
+
+def side_pairs(table: Table) -> list[Sides]:
+    """The likeliest columns of the two sides. Names come before ids, and who played before who won."""
+
+    def rank(sides: Sides) -> tuple[bool, bool]:
+        is_number = (cell.lstrip("-").replace(".", "", 1).isdigit() for cell in table.head(sides.columns[0]))
+        return "id" in sides.rest or any(is_number), are_by_result(table, sides.columns)
+
+    def could_be_figures(sides: Sides) -> bool:
+        """Numbers under x and y, or 1 and 2, are more often places or odds, unless they lead the row."""
+        return rank(sides)[0] and len(table.heading(sides.columns[0])) == 1 and max(sides.columns) > 1
+
+    found = [sides for sides in _pairs(table) if sides.rest <= _NAMES and not could_be_figures(sides)]
+    best = min(map(rank, found), default=None)
+    return [sides for sides in found if rank(sides) == best]
+
+
+def are_by_result(table: Table, items: list[int]) -> bool:
+    """Whether these columns are headed as the winner and then the loser."""
+    first, second = (words_of(table, at) for at in items)
+    return bool(first & _CONTESTS[0][0] and second & _CONTESTS[0][1])
+
+
+def score_pairs(table: Table, items: list[int]) -> list[list[int]]:
+    """The columns of scores that are marked as the two ``items`` are, in their order."""
+    found = []
+    for columns, marks, rest in _pairs(table):
+        if rest & _POINTS and rest <= _POINTS | _PLAYERS | {"ft", "final", "full", "time"}:
+            for turn in (1, -1):
+                first, second = (words_of(table, at) for at in items[::turn])
+                if first & marks[0] and second & marks[1] and not set(columns) & set(items):
+                    found.append(columns[::turn])
+    return found
+
+
+def outcome_columns(table: Table, items: list[int]) -> list[int]:
+    """The likeliest columns of outcomes: of who won, or else of the result, who lost, or a sign."""
+    of_one_side = [at for sides in _pairs(table) if sides.rest - _NAMES for at in sides.columns]
+    words = {at: words_of(table, at) for at in range(table.width) if at not in items + of_one_side}
+    fillers = _NAMES.union(
+        {"is", "match", "game", "final", "full", "time"}, *(words_of(table, at) for at in items)
+    )
+    for telling in (WINS, _RESULTS, _SCORE, LOSES, _SIGNS):
+        found = [at for at, own in words.items() if own & telling and own <= telling | fillers]
+        if telling is _SCORE:  # a lone number is one side's score
+            found = [at for at in found if any(re.search(r"\d ?[-–—:] ?\d", cell) for cell in table.head(at))]
+        if found:
+            return [at for at in found if "id" not in words[at]] or found
+    return []
+
+
+def game_of(table: Table, items: list[int], outcome: list[int]) -> str | None:
+    """The game that these headings speak of, if any."""
+    sides, result = (set().union(*(words_of(table, at) for at in group)) for group in (items, outcome))
+    is_network = any(sides & one and sides & other for one, other in _NETWORKS)
+    is_contest = any(sides & one and sides & other for one, other in _CONTESTS) or sides & _PLAYERS
+    if result & (WINS | LOSES) or (is_contest and not is_network and not result & _SIGNS):
+        return "gambling"
+    return "max-cut" if result & {"sign", "trust"} or (is_network and result & _SIGNS) else None
+
+
+class Outcome(NamedTuple):
+    """What the heading of a column of outcomes says.
+
+    ``side`` is -1 if it speaks of the second side, as away_win does, and ``turn`` is -1 if it speaks of
+    losing. Under ``picks_one``, as under winner, a cell picks a side and does not say how one side did.
+    """
+
+    side: int
+    turn: int
+    picks_one: bool
+
+
+def outcome_heading(table: Table, column: int, items: Sequence[int]) -> Outcome:
+    said, first, second = (words_of(table, at) for at in (column, *items))
+    firsts, seconds = first - second, second - first
+    for marks in SIDES if said & (WINS | LOSES) else ():  # away_win is clear even beside team1 and team2
+        one, other = marks[::-1] if first & marks[1] and second & marks[0] else marks
+        firsts |= one - WINS - LOSES - second
+        seconds |= other - WINS - LOSES - first
+    return Outcome(
+        side=-1 if said & seconds and not said & firsts and len(said) > 1 else 1,
+        turn=-1 if said & LOSES and not said & WINS else 1,
+        picks_one=bool(said & (WINNER | LOSER)) and not said & (firsts | seconds | {"is"}),
+    )

@@ -1,0 +1,245 @@
+"""Conventional headings need no flags, and results are read the right way round."""
+
+import shlex
+
+import pytest
+
+import olframe
+from olframe import InputError
+from olframe.data.results_table import read_results
+from olframe.data.sources import settle_game
+from olframe.data.times import to_days
+from reading import named_rows, notes, read
+
+
+def winners(results):
+    return [
+        first if outcome > 0 else second if outcome else None
+        for first, second, outcome in named_rows(results)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (
+            "Div,HomeTeam,AwayTeam,FTHG,FTAG,FTR,HTHG,HTAG,HS,AS\nE,Al,Bo,2,1,H,0,1,3,9",
+            "HomeTeam AwayTeam --scores FTHG FTAG",
+        ),
+        (
+            "Visitor,Visitor Pts,Home,Home Pts,Neutral\nAl,99,Bo,90,no",
+            "Home Visitor --scores 'Home Pts' 'Visitor Pts' --neutral Neutral",
+        ),
+        ("Event,White,Black,Result,WhiteElo,BlackElo\nx,Bo,Al,0-1,2000,2100", "White Black --outcome Result"),
+        (
+            "loser_id,loser_name,winner_id,winner_name,score\n1,Bo,2,Al,6-4 6-3",
+            "winner_name loser_name --winner-first",
+        ),
+        ("model_x,model_y,winner,left,right\n7,8,right,Bo,Al", "left right --outcome winner"),
+        ("winner,model_a,model_b\nmodel_b,Bo,Al", "model_a model_b --outcome winner"),
+        (
+            "model_a,model_b,winner_model_a,winner_model_b,winner_tie\nBo,Al,0,1,0",
+            "model_a model_b --scores winner_model_a winner_model_b",
+        ),
+        ("home,away,winner,loser\nBo,Al,Al,Bo", "home away --outcome winner"),
+        ("Round,Team 1,FT,Team 2\n1,Bo,0-2,Al", "'Team 1' 'Team 2' --outcome FT"),
+    ],
+)
+def test_conventional_headings_need_no_flags(save, text, flags):
+    path = save(text)
+    assert (winners(read(path)), notes(path)) == (["Al"], (f"Read with --items {flags}.",))
+    assert settle_game(path)[0] == "gambling"
+
+
+def test_odds_are_no_names(save):
+    with pytest.raises(InputError, match="say which columns"):
+        read(save("local,visitante,1,X,2,result\nAl,Bo,1.5,3,4,1\n"))
+
+
+def test_a_signed_network_is_max_cut(save):
+    assert olframe.read_recording(save("source,target,rating\n1,2,5\n2,3,-1\n")).game.kind == "max-cut"
+
+
+def test_scores_follow_the_items_that_are_named(save):
+    results = read(save("home,away,home_score,away_score\nAl,Bo,2,1\n"), items=("away", "home"))
+    assert (named_rows(results), results.scores.tolist()) == ([("Bo", "Al", -1)], [[1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("text", "choices"),
+    [
+        ("round,away,home,score\n1,Al,Bo,3-1\n", ["--items home away", "--items away home"]),
+        ("a,b,result\nAl,Bo,1\nBo,Cy,-1\n", ["--game gambling", "--game max-cut"]),
+        (
+            "team1,team2,player1,player2,result\nX,Y,Al,Bo,W\n",
+            ["--items team1 team2", "--items player1 player2"],
+        ),
+        (
+            "home,away,home_score,away_score,winner\nAl,Bo,68,72,Al\n",
+            ["--scores home_score away_score", "--outcome winner"],
+        ),
+        ("start,end,winner,loser\n2024-01-01,2024-01-02,Al,Bo\n", ["--time start", "--time end"]),
+    ],
+)
+def test_two_plausible_readings_get_a_command_each(cli, save, text, choices):
+    path = save(text, "my results.csv")
+    status, out, err = cli("predict", path, "--csv")
+    commands = [line.strip() for line in err.splitlines()[1:]]
+    assert (status, out) == (2, "")
+    assert commands == [f"olframe predict {shlex.quote(str(path))} --csv {choice}" for choice in choices]
+    assert [cli(*shlex.split(command)[1:])[0] for command in commands] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "won"),
+    [
+        ("a,b,loser", "Bo|Al|draw", ["Al", "Bo", None]),
+        ("left,right,loser", "right|left", ["Al", "Bo"]),
+        ("home,away,away_win", "0|1", ["Al", "Bo"]),
+        ("home,away,home_win", "true|false", ["Al", "Bo"]),
+        ("away,home,home_win", "no|yes", ["Al", "Bo"]),
+        ("home,away,home_lost", "0|1", ["Al", "Bo"]),
+        ("team1,team2,away_win", "0|1", ["Al", "Bo"]),
+        ("white,black,black_result", "L|W|D", ["Al", "Bo", None]),
+        ("a,b,b_wins", "0|1", ["Al", "Bo"]),
+        ("a,b,first_won", "1|0", ["Al", "Bo"]),
+        ("p,q,y", "1|-1", ["Al", "Bo"]),
+        ("player0,player1,winner", "0|1", ["Al", "Bo"]),
+        ("player0,player1,winner", "1", ["Bo"]),
+        ("player1,player2,winner", "1|2|0", ["Al", "Bo", None]),
+        ("player2,player1,winner", "2|1", ["Al", "Bo"]),
+        ("a,b,winner", "1|2|tie", ["Al", "Bo", None]),
+        ("a,b,loser", "2|1", ["Al", "Bo"]),
+        ("a,b,result", "1-0|*|0-1", ["Al", "Bo"]),
+        ("a,b,result", "2-1|P|0 – 3 (0-1)|#N/A|1:1|P-P", ["Al", "Bo", None]),
+        ("winner,loser,draw", "false|true|", ["Al", None, "Al"]),
+        ("winner,loser,result", "1-0|0-1||draw|0.5", ["Al", "Al", "Al", None, None]),
+        ("home,away,away_win,draw", "0,0|1,0|0,1", ["Al", "Bo", None]),
+        ("black,white,result", "0-1|1-0", ["Al", "Bo"]),
+        ("winner,loser,weight", "0.5", ["Al"]),
+        ("l_name,w_name", "", ["Bo"]),
+    ],
+)
+def test_outcomes_are_read_the_right_way_round(save, header, cells, won):
+    assert winners(read(save("\n".join([header, *(f"Al,Bo,{cell}" for cell in cells.split("|"))])))) == won
+
+
+@pytest.mark.parametrize(
+    "header", ["a,b,winner", "player1,player2,winner", "home,away,loser", "player0,player1,result"]
+)
+def test_a_winner_of_0_or_1_is_refused_where_nothing_says_which_is_which(save, header):
+    with pytest.raises(
+        InputError, match=r"line 3: '0' .* the winner's position or whether the first side won"
+    ):
+        read(save(f"{header}\nAl,Bo,1\nBo,Cy,0\n"))
+
+
+def test_a_score_in_one_cell_is_a_score_in_later_files_too(save):
+    results, reading = read_results(save("home,away,score\nAl,Bo,3-1\nBo,Cy,1-0\n"))
+    assert results.scores.tolist() == [[3, 1], [1, 0]]
+    assert read(save("home,away,score\nAl,Bo,0-1\n"), earlier=reading).scores.tolist() == [[0, 1]]
+
+
+def test_postponed_scores_are_no_result(save):
+    assert len(read(save("home,away,hg,ag\nAl,Bo,P,P\nAl,Bo,#N/A,#N/A\nAl,Bo,1,0\n"))) == 1
+
+
+LADDER = [(a, b) for a in "ABCD" for b in "ABCD" if a < b] * 5
+
+
+@pytest.mark.parametrize(
+    ("header", "result", "options"),
+    [
+        ("winner,loser,winner_score,loser_score", "11,7", {}),
+        ("winner,loser,ws,ls", "11,7", {"items": (1, 2), "scores": (3, 4)}),
+        ("p,q,x,y", "11,7", {"items": (1, 2), "scores": (3, 4)}),
+        ("p,q,result", "1", {}),
+    ],
+)
+def test_a_first_side_that_always_wins_is_no_home_side(save, header, result, options):
+    model, path = olframe.Predictor(), save("\n".join([header, *(f"{a},{b},{result}" for a, b in LADDER)]))
+    model.learn_many(path, **options)
+    assert model.probability("D", "A") == pytest.approx(1 - model.probability("A", "D"))
+    assert model.probability("D", "A") < 0.2
+    model.learn_many(save(f"{header}\nB,A,{result}\n", "later.csv"), **options)
+    assert model.history()["neutral"].all()
+    assert model.learn_many(path, **options, overlap="skip").rows == 0
+
+
+def test_a_round_of_home_wins_is_still_played_at_home(save):
+    _, reading = read_results(save("home,away,result\nA,B,H\nB,A,A\n"))
+    assert "neutral" not in read(save("home,away,result\n" + "A,B,H\n" * 12), earlier=reading)
+
+
+def test_the_winner_won_whatever_the_scores(save):
+    results = read(save("loser,winner,loser_score,winner_score\nBo,Al,1,2\nBo,Al,1,0\nBo,Al,,\n"))
+    assert winners(results) == ["Al"] * 3
+    assert results.scores[:, 0].tolist() == pytest.approx([2, float("nan"), float("nan")], nan_ok=True)
+
+
+def test_a_model_reads_as_it_did_before_whatever_the_headings_say(save):
+    model = olframe.Predictor()
+    model.learn_many(save("home,away,result\nA,B,H\n"))
+    model.learn_many(save("home,away,result,home_goals,away_goals,neutral\nB,C,A,1,0,yes\n"))
+    assert model.history().select("outcome", "neutral").rows() == [(1, False), (-1, False)]
+
+
+def test_a_leading_date_is_no_name(save):
+    results = read(save("1970-01-03,Al,Bo\n1970-01-02,Bo,Cy\n"), winner_first=True)
+    assert (results.names, results["time"].tolist()) == (["Al", "Bo", "Cy"], [2, 1])
+
+
+@pytest.mark.parametrize(
+    ("cells", "dates"),
+    [
+        ("13012024|1022024|31122023", "2024-01-13|2024-02-01|2023-12-31"),
+        ("01132024|02012024", "2024-01-13|2024-02-01"),
+        ("2024.9|2024.10|2024.1", "2024-09|2024-10|2024-01"),
+        ("2024.09|2024.10", "2024-09|2024-10"),
+        ("45304|45323", "2024-01-13|2024-02-01"),
+        ("2024.25|2024.5", "2024.25|2024.5"),
+    ],
+)
+def test_dates_that_look_like_numbers(save, cells, dates):
+    path = save("date,winner,loser\n" + "".join(f"{cell},Al,Bo\n" for cell in cells.split("|")))
+    assert read(path)["time"].tolist() == list(map(to_days, dates.split("|")))
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("01022024|03042024", "day or the month"),
+        ("2024.9|2024.30", "a round"),
+        ("130124|010224", "day or the year"),
+    ],
+)
+def test_numbers_that_could_be_two_times_are_refused(save, cells, message):
+    with pytest.raises(InputError, match=message):
+        read(
+            save("date,winner,loser\n" + "".join(f"{cell},Al,Bo\n" for cell in cells.split("|"))), time="date"
+        )
+
+
+def test_a_german_thousand_in_a_tab_file_does_not_lose(save):
+    text = "home\taway\thome_score\taway_score\nAl\tBo\t1.234\t987\n"
+    with pytest.raises(InputError, match=r"write it as 1234 or as 1\.2340"):
+        read(save(text))
+    assert read(save(text + "Bo\tAl\t2,5\t1\n")).scores.tolist() == [[1234, 987], [2.5, 1]]
+
+
+def test_a_new_name_close_to_a_known_one_is_pointed_out(save):
+    model = olframe.Predictor()
+    model.learn_many(save("winner,loser\nBrazil,Russia\nTeam 11,Peru\n"))
+    said = model.learn_many(save("winner,loser\nBrasil,USA\nTeam 12,Peru\n")).notes
+    assert said == ("The new name 'Brasil' is close to 'Brazil'; --rename merges two names.",)
+
+
+def test_a_rare_name_close_to_a_common_one_is_pointed_out(save):
+    path = save("winner,loser\n" + "Ireland,Iceland\nBrazil,Peru\n" * 10 + "Brasil,Peru\n")
+    said = [note for note in olframe.Predictor().learn_many(path).notes if "close" in note]
+    assert said == ["The new name 'Brasil' is close to 'Brazil'; --rename merges two names."]
+
+
+def test_an_unknown_name_is_given_no_distant_neighbour(cli, save):
+    err = cli("predict", save("winner,loser\nRussia,Peru\n"), "--pairs", save("USA,Peru\n", "pairs.csv"))[2]
+    assert "'USA' is unknown; it is taken" in err
