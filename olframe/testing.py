@@ -9,10 +9,10 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from olframe.base.text import printable
 from olframe.checks.run import check_names, explain, run_checks
 from olframe.errors import several
 from olframe.players.build import SpecLike, spec_of
-from olframe.text import printable
 
 __all__ = ["check", "parametrize_with_checks"]
 

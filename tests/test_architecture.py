@@ -18,12 +18,13 @@ PLUGINS = sorted(
 
 # A part of olframe imports only from the layers before its own.
 LAYERS = [
-    {"errors", "text", "files", "kernels", "threads", "protocols", "match", "defaults"},
-    {"memory"},
+    {"errors", "defaults"},
+    {"base"},
     {"comparator"},
     {"games"},
-    {"players", "engine", "data"},
-    {"playing", "replaying", "predictor", "results"},
+    {"players"},
+    {"engine", "data"},
+    {"predictor", "results"},
     {"running", "checks"},
     {"testing", "cli"},
     {"__main__"},
@@ -39,8 +40,8 @@ def nodes(node):
             yield from nodes(child)
 
 
-def imports(path):
-    for node in nodes(ast.parse(path.read_text(encoding="utf-8"))):
+def imports(path, walk=nodes):
+    for node in walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -55,7 +56,7 @@ def module(path):
 def test_imports_point_down_the_layers():
     for path in CORE:
         own = module(path).split(".")[1]
-        for name in imports(path):
+        for name in imports(path, ast.walk):  # for types too
             assert not name.startswith("olframe_"), f"{path} imports the plugin {name}"
             part = name.split(".")[1] if name.startswith("olframe.") else own
             assert part == own or DEPTH[part] < DEPTH[own], f"{path} imports {name}"

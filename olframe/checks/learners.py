@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Items
 from olframe.checks.trial import OPENING, Breach, Check, NotOffered, Trial, offering, require_same, shown
+from olframe.engine.match import Checkpoint, Match
 from olframe.errors import Unsupported
-from olframe.match import Checkpoint, Match
-from olframe.protocols import Floats, Items, OptionalName
+from olframe.players.protocols import OptionalName
 from olframe.results.remarks import exceeds
 
 _REPEATS = 2

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Floats
 from olframe.checks.trial import Breach, Check, Round, Trial, offering, require_details, require_same, shown
-from olframe.protocols import Floats, OptionalName, optional_method
+from olframe.players.protocols import OptionalName, optional_method
 
 _MOST_ROUNDS = 5000
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Facts, Items
 from olframe.checks.trial import (
     Breach,
     Check,
@@ -23,7 +24,7 @@ from olframe.checks.trial import (
 )
 from olframe.engine.moves import Foul, Moves
 from olframe.errors import Unsupported
-from olframe.protocols import Facts, Items, OptionalName, optional_method
+from olframe.players.protocols import OptionalName, optional_method
 
 _NEW_ITEMS = 3
 

@@ -9,14 +9,15 @@ from typing import Any
 import attrs
 import numpy as np
 
+from olframe.base.aliases import Floats, Items
+from olframe.engine.match import Horizon, Match
 from olframe.engine.moves import show
+from olframe.engine.playing import play
 from olframe.engine.referee import Referee
 from olframe.games.game import Game
-from olframe.match import Horizon, Match
 from olframe.players.build import make_learner, make_nature
+from olframe.players.protocols import OptionalName, optional_method
 from olframe.players.spec import Spec
-from olframe.playing import play
-from olframe.protocols import Floats, Items, OptionalName, optional_method
 
 OPENING = 40
 TOLERANCE = 1e-6

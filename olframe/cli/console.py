@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from olframe.text import printable
+from olframe.base.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from olframe.match import Match
+    from olframe.engine.match import Match
 
 
 def console(stderr: bool = False) -> "Console":

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import attrs
 
-from olframe.files import atomic_write
-from olframe.text import printable, spreadsheet_safe
+from olframe.base.files import atomic_write
+from olframe.base.text import printable, spreadsheet_safe
 
 _WIDEST = 100
 """A longer cell is printed whole, but the others are not padded to match it."""

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from olframe.base.files import refuse_read_only
 from olframe.errors import InputError
-from olframe.files import refuse_read_only
 
 
 def check_output(flag: str, path: Path | None, inputs: Mapping[str, object]) -> None:

@@ -8,8 +8,8 @@ import json
 import textwrap
 from typing import TYPE_CHECKING, Any
 
+from olframe.base.text import printable
 from olframe.cli.console import console
-from olframe.text import printable
 
 if TYPE_CHECKING:
     from olframe.players.registry import Entry

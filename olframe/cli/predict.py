@@ -8,13 +8,13 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from olframe.base.files import locked
 from olframe.cli.columns import column_options
 from olframe.cli.console import say
 from olframe.cli.listing import Column, print_table, write_csv
 from olframe.cli.models import add_model, inputs, taught_model
 from olframe.cli.outputs import check_output
 from olframe.errors import InputError
-from olframe.files import locked
 
 if TYPE_CHECKING:
     from olframe.predictor.model import Predictor

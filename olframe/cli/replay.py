@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     import attrs
 
     from olframe.cli.verdict import summary, verdicts
-    from olframe.replaying import replay
+    from olframe.data.replaying import replay
     from olframe.results.terminal import paragraphs, render
     from olframe.running.run import Run
 

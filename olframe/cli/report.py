@@ -5,10 +5,10 @@ import sys
 import typing
 from pathlib import Path
 
+from olframe.base.text import printable
 from olframe.cli.outputs import check_output
 from olframe.errors import InputError
 from olframe.results.results import TableKind
-from olframe.text import printable
 
 _SUFFIXES = {".html": "html", ".htm": "html", ".csv": "csv", ".tex": "latex", ".md": "markdown"}
 

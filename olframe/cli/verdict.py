@@ -8,7 +8,7 @@ import numpy as np
 
 from olframe.data.recording import Recording
 from olframe.data.words import counted
-from olframe.match import Match
+from olframe.engine.match import Match
 from olframe.results.cells import ResultCell, mean, sections
 
 _RIVALS = {"max-cut": "cut", "gambling": "ranking", "local": "assignment"}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olframe.kernels import kernel
-from olframe.protocols import Floats, Ints
+from olframe.base.aliases import Floats, Ints
+from olframe.base.kernels import kernel
 
 _WORK = 1e8  # sweeps × table entries that a sweep can touch
 _MOST_SWEEPS_PER_ITEM = 200

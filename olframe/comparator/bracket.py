@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.totals import Best
-from olframe.protocols import Floats, Ints
 
 EXACT = "exact"
 SEMIDEFINITE = "local search to SDP certificate"

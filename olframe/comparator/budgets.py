@@ -11,11 +11,11 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.csgraph import connected_components
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.budgets_cuts import cut_allowance, cut_weights, subset_sums
 from olframe.comparator.budgets_forest import Forest
 from olframe.comparator.budgets_general import Search
 from olframe.comparator.totals import Best, Totals
-from olframe.protocols import Floats, Ints
 
 _ALWAYS_ENUMERATED = 12
 _MOST_ENUMERATED = {True: 18, False: 22}

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from olframe.protocols import Floats, Ints
+from olframe.base.aliases import Floats, Ints
 
 
 def cut_allowance(budget: float) -> float:

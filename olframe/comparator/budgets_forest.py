@@ -11,9 +11,9 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
+from olframe.base.aliases import Floats, Ints
+from olframe.base.kernels import kernel
 from olframe.comparator.budgets_cuts import cut_allowance
-from olframe.kernels import kernel
-from olframe.protocols import Floats, Ints
 
 _MOST_CELLS = 2 * 10**7
 _MOST_STEPS = 2 * 10**9

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.bracket import grain
 from olframe.comparator.budgets_cuts import min_cut
-from olframe.protocols import Floats, Ints
 
 _MOST_FLOW_EDGES = {True: 5_000, False: 500_000}
 _MOST_PRICES = {True: 6, False: 16}

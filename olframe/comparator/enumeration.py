@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.totals import Totals
-from olframe.protocols import Floats, Ints
 
 _LARGEST_STEP = 32
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from olframe.kernels import kernel
-from olframe.protocols import Floats, Ints
+from olframe.base.aliases import Floats, Ints
+from olframe.base.kernels import kernel
 
 
 @kernel

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.bracket import CEILING, EXACT, SEMIDEFINITE, bracket, tighten
 from olframe.comparator.enumeration import enumerate_labelings, is_quick
 from olframe.comparator.totals import Best, Totals
-from olframe.protocols import Floats, Ints
 
 
 def best_partition(n: int, k: int, totals: Totals, quick: bool) -> Best:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.bracket import CYCLES, bracket, tighten
 from olframe.comparator.totals import Best, Totals
-from olframe.protocols import Floats, Ints
 
 _LARGEST_EXACT = 20
 _WORK = 1e7  # sweeps × arcs for the search; a multiple of it limits the certificate

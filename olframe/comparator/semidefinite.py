@@ -13,9 +13,9 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse
 
-from olframe.kernels import kernel
-from olframe.protocols import Floats, Ints
-from olframe.threads import one_blas_thread
+from olframe.base.aliases import Floats, Ints
+from olframe.base.kernels import kernel
+from olframe.base.threads import one_blas_thread
 
 _LARGEST_RANK = 32
 _WORK = 4e9  # multiplications that the low-rank solver may spend

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 import numpy as np
 
-from olframe.protocols import Floats, Ints
+from olframe.base.aliases import Floats, Ints
 
 
 @attrs.frozen(eq=False)

@@ -10,8 +10,8 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.base.aliases import Floats, Ints
 from olframe.data.words import quoted
-from olframe.protocols import Floats, Ints
 
 Level = Literal["result", "side", "member"]
 Mask = NDArray[np.bool_]

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from olframe.base.aliases import Ints
+from olframe.base.memory import require_memory
 from olframe.data.recording import Recording
 from olframe.data.unpacking import Content, load
 from olframe.data.words import counted, quoted
 from olframe.errors import InputError, TooLarge
 from olframe.games.game import MAX_OUTCOMES, Game
-from olframe.memory import require_memory
-from olframe.protocols import Ints
 
 _LONGEST = MAX_OUTCOMES.bit_length() - 1
 _MOST_VARIABLES, _BYTES_A_VARIABLE, _BYTES_A_CHARACTER = 50_000_000, 100, 25

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 import polars as pl
 
+from olframe.base.aliases import Floats
 from olframe.data import figures
 from olframe.data.columns import ColumnName, Columns
 from olframe.data.delimited import TextTable
@@ -18,7 +19,6 @@ from olframe.data.opening import open_table
 from olframe.data.table import Cells, Codes, Table, factorize, renumbered
 from olframe.data.words import MISSING, heading_key, quoted
 from olframe.errors import InputError
-from olframe.protocols import Floats
 
 _WEIGHT_HEADINGS = ("weight", "weights", "w", "value", "count", "strength")
 _CLASS_HEADINGS = ("class", "label", "category", "group", "community")

@@ -6,6 +6,7 @@
 import numpy as np
 import polars as pl
 
+from olframe.base.aliases import Floats
 from olframe.data import figures
 from olframe.data.columns import A_DATE, TIME
 from olframe.data.contests import Mask
@@ -23,7 +24,6 @@ from olframe.data.times import (
 )
 from olframe.data.words import DRAW, FLAGS, NO_RESULT, RESULTS
 from olframe.errors import InputError
-from olframe.protocols import Floats
 
 _NUMBER = "a number as a time"
 _SERIALS = 25_569, 73_051  # what spreadsheets call the first days of 1970 and 2100

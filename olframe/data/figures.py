@@ -6,10 +6,10 @@ import unicodedata
 import numpy as np
 import polars as pl
 
+from olframe.base.aliases import Floats
 from olframe.data.contests import Mask
 from olframe.data.table import Cells
 from olframe.data.words import MISSING
-from olframe.protocols import Floats
 
 
 def _pattern(point: str, thousands: str) -> str:

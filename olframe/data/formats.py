@@ -9,13 +9,13 @@ from typing import Any
 
 import polars as pl
 
+from olframe.base.memory import require_memory
 from olframe.data.frames import FrameTable, spelled
 from olframe.data.headings import side_pairs
 from olframe.data.layout import SAMPLE_ROWS, find_layout
 from olframe.data.table import Table
 from olframe.data.unpacking import Content, chosen, require_rows
 from olframe.errors import InputError
-from olframe.memory import require_memory
 
 _BYTES_A_CELL, _JSON_BYTES_A_CHARACTER = 50, 12
 

@@ -12,11 +12,11 @@ from xml.etree import ElementTree
 import numpy as np
 import polars as pl
 
+from olframe.base.memory import require_memory
 from olframe.data.edges import Edges, Labels, class_names
 from olframe.data.unpacking import Content
 from olframe.data.words import clean_name, heading_key, listed, quoted
 from olframe.errors import InputError
-from olframe.memory import require_memory
 
 _BYTES_PER_CHARACTER = 25
 """About what NetworkX holds while it parses."""

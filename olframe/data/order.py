@@ -18,9 +18,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.base.aliases import Floats, Ints
 from olframe.data.contests import Contests, Mask
 from olframe.data.hashing import Keys, mix, partners, row_hashes
-from olframe.protocols import Floats, Ints
 
 NEAR = 400.0
 """A gap of no more days than this is never far."""

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from olframe.base.aliases import Floats
 from olframe.data import figures
 from olframe.data.fields import settle
 from olframe.data.headings import outcome_heading, words_of
@@ -13,7 +14,6 @@ from olframe.data.names import cleaned, whole_numbers
 from olframe.data.table import Cells, Codes, factorize
 from olframe.data.words import DRAW, NO_RESULT, RESULTS, TRUTH, heading_key, heading_words, listed
 from olframe.errors import InputError
-from olframe.protocols import Floats
 
 Signs = NDArray[np.int8]
 UNPLAYED, _UNFIT = 2, 3

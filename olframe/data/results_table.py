@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 import polars as pl
 
+from olframe.base.aliases import Floats
 from olframe.data import fields, order
 from olframe.data.columns import BY_RESULT, SIDES, Ambiguous, Columns, Reading, as_flags
 from olframe.data.contests import PLACES, Contests, Mask, time_text
@@ -22,7 +23,6 @@ from olframe.data.outcomes import UNPLAYED, Signs, read_outcomes
 from olframe.data.table import Cells, Codes, Table
 from olframe.data.words import counted, listed
 from olframe.errors import InputError
-from olframe.protocols import Floats
 
 _LISTED, _ONCE, _TWICE = "each game is listed", "once", "from both sides"
 _TELLING = 8  # rows: fewer may all be mirrored by chance

@@ -9,9 +9,9 @@ from contextlib import suppress
 
 import numpy as np
 
+from olframe.base.aliases import Floats
 from olframe.data.words import quoted
 from olframe.errors import InputError
-from olframe.protocols import Floats
 
 MICROSECONDS_A_DAY = 86_400_000_000
 _EPOCH, _UTC_EPOCH = dt.datetime(1970, 1, 1), dt.datetime(1970, 1, 1, tzinfo=dt.UTC)

@@ -14,9 +14,9 @@ from typing import IO, Any
 
 import attrs
 
+from olframe.base.memory import memory_limit, require_memory
 from olframe.data.words import listed
 from olframe.errors import InputError, TooLarge
-from olframe.memory import memory_limit, require_memory
 
 _COPIES = 4  # of a file, that reading it may hold at once
 _MOST_GROWTH, _ALWAYS_UNPACKED = 100, 256 * 10**6

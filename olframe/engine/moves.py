@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Items
 from olframe.errors import IllegalMove
 from olframe.games.game import Game
-from olframe.protocols import Items
 
 SUM_TOLERANCE = 1e-6
 _FLOAT = np.dtype(np.float64)

@@ -6,12 +6,13 @@ from time import perf_counter
 
 import numpy as np
 
+from olframe.base.aliases import Facts, Floats, Items
+from olframe.base.kernels import compilations
 from olframe.engine.ledger import Ledger
 from olframe.engine.moves import Foul, Moves
 from olframe.errors import IllegalMove
 from olframe.games.game import Game
-from olframe.kernels import compilations
-from olframe.protocols import Facts, Floats, Items, Learner, Nature, optional_method, teach
+from olframe.players.protocols import Learner, Nature, optional_method, teach
 
 _NUMBERS_PER_BATCH = 8192
 

@@ -12,11 +12,11 @@ from typing import Any
 import attrs
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints, Items
 from olframe.comparator.totals import Best, Totals
 from olframe.errors import InputError, whole
 from olframe.games import kinds
 from olframe.games.rules import Rules
-from olframe.protocols import Floats, Ints, Items
 
 MAX_OUTCOMES = 2**16
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.totals import Best, Totals
 from olframe.games.rules import Rules
-from olframe.protocols import Floats, Ints
 
 if TYPE_CHECKING:
     from olframe.games.game import Game

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import attrs
 
+from olframe.base.aliases import Floats, Ints
 from olframe.comparator.totals import Best, Totals
-from olframe.protocols import Floats, Ints
 
 if TYPE_CHECKING:
     from olframe.games.game import Game

@@ -11,9 +11,9 @@ import numpy as np
 from olframe.errors import InputError, unknown
 from olframe.games.game import Game
 from olframe.players.parameters import REQUIRED, Parameter, parameters, wanted
+from olframe.players.protocols import Learner, Nature
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
-from olframe.protocols import Learner, Nature
 
 SpecLike: TypeAlias = str | Spec | Callable[..., Any]
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Items
 from olframe.errors import IllegalMove, TooLarge
 from olframe.games.game import MAX_OUTCOMES, Game
 from olframe.players.parameters import parameters, wanted
+from olframe.players.protocols import Learner
 from olframe.players.wrapper import Wrapper
-from olframe.protocols import Floats, Items, Learner
 
 
 class _Translated(Wrapper):

@@ -19,7 +19,7 @@ from typing import Any, Literal
 
 import attrs
 
-from olframe.protocols import LearnerFactory
+from olframe.players.protocols import LearnerFactory
 
 REQUIRED = inspect.Parameter.empty
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

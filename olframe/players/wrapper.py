@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, get_args
 
-from olframe.protocols import PassedOn, optional_method
+from olframe.players.protocols import PassedOn, optional_method
 
 
 class Wrapper:

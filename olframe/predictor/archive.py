@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.base.aliases import State
+from olframe.base.files import atomic_write, locked
 from olframe.errors import InputError
-from olframe.files import atomic_write, locked
-from olframe.protocols import State
 
 FORMAT = "olframe model"
 VERSION = 2

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from olframe import defaults
+from olframe.base.aliases import Floats, Ints
 from olframe.data.contests import time_text
 from olframe.data.order import starts
 from olframe.errors import InputError
 from olframe.predictor import rivals, version1
 from olframe.predictor.history import History
 from olframe.predictor.timeline import Timeline
-from olframe.protocols import Floats, Ints
 
 OURS, BASE_RATES = "olframe", "base rates"
 _BINS = 10

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints, State
 from olframe.data.contests import Contests
+from olframe.players.protocols import optional_method
 from olframe.predictor.raters import SPARE, Maker, Opening, PluginRater
 from olframe.predictor.timeline import facts_of
-from olframe.protocols import Floats, Ints, State, optional_method
 
 _ROWS_AT_ONCE = 1 << 16
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints
 from olframe.data.columns import Reading
 from olframe.data.contests import Contests
 from olframe.data.order import starts
@@ -23,7 +24,6 @@ from olframe.predictor.resuming import Overlap, Resumption, plan
 from olframe.predictor.roster import Name, Roster
 from olframe.predictor.stamp import code_stamp
 from olframe.predictor.timeline import Timeline
-from olframe.protocols import Floats, Ints
 
 
 class Learned(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.base.aliases import Ints
 from olframe.data import order
 from olframe.data.contests import FIELDS, Contests
-from olframe.protocols import Ints
 
 _PLACES = {0: (1, 1), 1: (1, 2), -1: (2, 1)}
 

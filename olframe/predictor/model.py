@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from olframe import defaults
+from olframe.base.aliases import Floats
 from olframe.data.words import quoted
 from olframe.errors import InputError, OlframeError, one_of, unknown, whole
 from olframe.games.game import Game
@@ -25,7 +26,6 @@ from olframe.predictor.raters import Maker, PluginRater, Rater
 from olframe.predictor.results import context_of, days_of, is_date, result_of
 from olframe.predictor.resuming import Overlap
 from olframe.predictor.roster import Name, Roster
-from olframe.protocols import Floats
 
 if TYPE_CHECKING:
     import polars as pl

@@ -10,10 +10,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.base.aliases import Facts, Floats, Ints, State
 from olframe.errors import IllegalMove, Unsupported
 from olframe.games.game import Game
 from olframe.players.build import Blueprint
-from olframe.protocols import Facts, Floats, Ints, State, optional_method, teach
+from olframe.players.protocols import optional_method, teach
 
 SPARE = 2
 """Items kept unplayed, to stand for names that are asked about but unknown."""

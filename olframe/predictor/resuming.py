@@ -14,13 +14,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from olframe.base.aliases import Floats, Ints
 from olframe.data.columns import Reading
 from olframe.data.contests import Contests, Mask
 from olframe.data.hashing import Keys, partners, row_hashes
 from olframe.data.order import contents, span
 from olframe.data.words import counted
 from olframe.errors import InputError
-from olframe.protocols import Floats, Ints
 
 Overlap = Literal["warn", "learn", "skip", "replace"]
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import Floats
+from olframe.base.kernels import kernel
 from olframe.data.contests import Contests, Mask
-from olframe.kernels import kernel
-from olframe.protocols import Floats
 
 _STEPS, _HOME_ADVANTAGES = (4, 8, 16, 24, 32, 48, 64, 96, 128), (0, 35, 70, 100, 150)
 _PER_POINT = math.log(10) / 400

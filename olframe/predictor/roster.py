@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from olframe.base.aliases import Ints
 from olframe.data.hashing import name_hashes
 from olframe.data.words import clean_name
 from olframe.errors import InputError
-from olframe.protocols import Ints
 
 Name: TypeAlias = str | int
 

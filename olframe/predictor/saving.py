@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from olframe.base.aliases import State
 from olframe.data.columns import Reading
 from olframe.data.contests import FIELDS, Contests
 from olframe.predictor import version1
@@ -14,7 +15,6 @@ from olframe.predictor.history import History
 from olframe.predictor.journal import Journal
 from olframe.predictor.raters import Maker
 from olframe.predictor.roster import Roster
-from olframe.protocols import State
 
 
 def save(history: History, path: FilePath) -> None:

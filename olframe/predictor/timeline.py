@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.base.aliases import Floats, Ints, State
 from olframe.data import order
 from olframe.data.contests import Contests, Mask
 from olframe.predictor.journal import Journal
 from olframe.predictor.raters import SPARE, Maker, Opening, Rater, capacity_for
 from olframe.predictor.roster import Roster
-from olframe.protocols import Floats, Ints, State
 
 _ROWS_AT_ONCE = 1 << 16
 _NO_ROWS = np.zeros(0, np.int64)

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from olframe.base.aliases import Ints, State
 from olframe.data.columns import Columns, Reading
 from olframe.data.contests import Contests, Mask
 from olframe.data.hashing import Keys, mix, partners
 from olframe.errors import InputError
 from olframe.predictor.raters import Opening
 from olframe.predictor.resuming import Overlap, holds_whole, repeats, unsure
-from olframe.protocols import Ints, State
 
 ASK = (
     "olframe 0.1.0 saved this model's first rows only as hashes. Give it the original file once, with "

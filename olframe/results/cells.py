@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from olframe.match import Bracket, Match
+from olframe.engine.match import Bracket, Match
 
 Stream: TypeAlias = tuple[int, int]
 """A seed and a repeat. A Nature draws the same random numbers for every learner that shares them."""

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from olframe.match import Bracket
+from olframe.engine.match import Bracket
 from olframe.results.cells import ResultCell, Section, middle
 from olframe.results.growth import SIZES, Growth, fit_all, size, varied
 

@@ -13,10 +13,10 @@ from collections.abc import Iterable, Sequence
 import attrs
 import numpy as np
 
+from olframe.base.aliases import Floats
+from olframe.engine.match import Match
 from olframe.errors import InputError
-from olframe.match import Match
 from olframe.players.spec import Spec
-from olframe.protocols import Floats
 from olframe.results.cells import ResultCell, Section, balanced
 from olframe.results.student import CONFIDENCE, checked, margin
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from olframe.base.text import printable
 from olframe.results.tables import MISSING, ResultTable, Row, legend
-from olframe.text import printable
 
 _MOST_TITLES_ON_A_LINE = 5
 _LATEX_TEXT = str.maketrans(

@@ -8,7 +8,7 @@ from rich.console import ConsoleOptions
 from rich.segment import Segment
 from rich.style import Style
 
-from olframe.text import printable
+from olframe.base.text import printable
 
 BOLD, DIM, GOOD, BAD = Style(bold=True), Style(dim=True), Style(color="green"), Style(color="red")
 BARS = "▁▂▃▄▅▆▇█"

@@ -15,10 +15,10 @@ import matplotlib.style
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
+from olframe.base.files import atomic_write
+from olframe.base.text import printable
 from olframe.errors import InputError, unknown
-from olframe.files import atomic_write
 from olframe.results.charts import MOST_CHARTS, TIME, Chart, Series
-from olframe.text import printable
 
 _PANEL_INCHES = (3.3, 2.5)
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}

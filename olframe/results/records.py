@@ -11,9 +11,9 @@ from typing import Any
 
 import attrs
 
-from olframe.match import Bracket, Checkpoint, Match
+from olframe.base.text import printable, spreadsheet_safe
+from olframe.engine.match import Bracket, Checkpoint, Match
 from olframe.results.growth import parsed
-from olframe.text import printable, spreadsheet_safe
 
 _BRACKETS = {"best": ("best_lower", "best_upper"), "regret": ("regret", "regret_lower", "regret_upper")}
 FIGURES = (

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
 
-from olframe.match import Match
+from olframe.engine.match import Match
 from olframe.results.cells import ResultCell, Section
 
 _SLACK = 1e-6

@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from importlib import resources
 
-from olframe.match import Match
+from olframe.base.text import printable
+from olframe.engine.match import Match
 from olframe.results.cells import Section, sections
 from olframe.results.charts import GREY, MARKERS, MOST_CHARTS, Chart, Charts
 from olframe.results.growth import fit_all
@@ -25,7 +26,6 @@ from olframe.results.tables import (
     scope,
     standings_table,
 )
-from olframe.text import printable
 
 _FEWEST_CHARTS = 6
 _ROWS_UNSCROLLED = 60

@@ -10,9 +10,9 @@ import typing
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
+from olframe.base.files import atomic_write
+from olframe.engine.match import Match
 from olframe.errors import InputError, import_extra, one_of, unknown
-from olframe.files import atomic_write
-from olframe.match import Match
 from olframe.results.cells import sections
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from collections.abc import Iterable, Sequence
 import attrs
 import numpy as np
 
-from olframe.match import Bracket
-from olframe.protocols import Floats
+from olframe.base.aliases import Floats
+from olframe.engine.match import Bracket
 from olframe.results.cells import ResultCell, Stream, balanced
 from olframe.results.student import CONFIDENCE, checked, margin
 

@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
+from olframe.base.aliases import Floats
 from olframe.errors import InputError
-from olframe.protocols import Floats
 
 CONFIDENCE = 0.95
 

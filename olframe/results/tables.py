@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 
-from olframe.match import Bracket
+from olframe.engine.match import Bracket
 from olframe.results.cells import ResultCell, Section
 from olframe.results.growth import Exponent, Growth, fit_all
 from olframe.results.remarks import Remarks, listed

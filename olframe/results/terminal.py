@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions
 from rich.segment import Segment
 from rich.style import Style
 
-from olframe.match import Match
+from olframe.engine.match import Match
 from olframe.results.cells import middle, sections
 from olframe.results.columns import FigureColumns
 from olframe.results.page import BAD, BARS, BOLD, DIM, Page

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 
 import attrs
 
-from olframe.match import Match
-from olframe.memory import memory_limit
+from olframe.base.memory import memory_limit
+from olframe.engine.match import Match
 from olframe.players.registry import registry
 from olframe.running.plan import Pairing, Plan
 from olframe.running.sources import Sources

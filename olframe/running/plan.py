@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from olframe.engine.match import Horizon
+from olframe.engine.playing import CHECKPOINTS
 from olframe.errors import InputError, one_of, several, whole
-from olframe.match import Horizon
 from olframe.players.build import resolve, spec_of
 from olframe.players.registry import Role
 from olframe.players.spec import Spec, expand, grid_size
-from olframe.playing import CHECKPOINTS
 
 MAX_MATCHES = 10**6
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from olframe.engine.match import Match
 from olframe.errors import InputError
-from olframe.match import Match
 from olframe.running.plan import Pairing, Plan
 from olframe.running.pools import Pool
 from olframe.running.schedule import Schedule

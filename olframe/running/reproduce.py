@@ -8,11 +8,11 @@ import shutil
 import sys
 from typing import Any
 
+from olframe.engine.playing import CHECKPOINTS
 from olframe.errors import InputError
 from olframe.players.build import resolve
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
-from olframe.playing import CHECKPOINTS
 from olframe.running.plan import Pairing, Plan
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import attrs
 
+from olframe.engine.match import Match
 from olframe.errors import InputError, several, whole
-from olframe.match import Match
 from olframe.players.registry import load_plugin
 from olframe.results.results import Results
 from olframe.running.bundle import Bundle

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from olframe.base.files import atomic_write
+from olframe.engine.match import Match
 from olframe.errors import InputError
-from olframe.files import atomic_write
-from olframe.match import Match
 from olframe.results.results import Results
 
 FORMAT, VERSION = "olframe-results", 1

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import olframe
+from olframe.engine.match import Match, Status
+from olframe.engine.playing import Fixture
 from olframe.errors import InputError, OlframeError, TooLarge, Unsupported
-from olframe.match import Match, Status
-from olframe.playing import Fixture
 from olframe.running.plan import Pairing, Plan
 
 _LONGEST_CAUSE = 2000

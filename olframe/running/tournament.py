@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from olframe.match import Horizon
-from olframe.playing import CHECKPOINTS
+from olframe.engine.match import Horizon
+from olframe.engine.playing import CHECKPOINTS
 from olframe.results.results import Results
 from olframe.running.run import Run
 

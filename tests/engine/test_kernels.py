@@ -12,7 +12,7 @@ import numba
 import pytest
 from numba.core.compiler_lock import global_compiler_lock
 
-from olframe.kernels import compilations
+from olframe.base.kernels import compilations
 
 HEAD = "import enum, numba, numba.extending, numpy, olframe\n"
 FULL_DISK = """

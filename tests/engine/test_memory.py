@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 import olframe
-from olframe import memory
+from olframe.base import memory
 
 
 def test_a_refusal_gives_the_size_needed(monkeypatch):

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 import olframe
+from olframe.base.files import atomic_write
 from olframe.errors import import_extra
-from olframe.files import atomic_write
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

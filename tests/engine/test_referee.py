@@ -194,7 +194,7 @@ def test_seeds_follow_the_sorted_spec_the_seed_and_the_repeat():
 def test_compilation_is_reported_apart_from_play():
     import numba
 
-    from olframe.kernels import compilations
+    from olframe.base.kernels import compilations
 
     double = numba.njit(lambda x: 2 * x)
     with compilations() as spans:

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 import olframe
 from olframe import Results
-from olframe.text import printable
+from olframe.base.text import printable
 from results.made_up import AWKWARD, grid, match, named, repeats, unfinished
 
 

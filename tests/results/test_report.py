@@ -6,7 +6,7 @@ import pytest
 
 import olframe
 from olframe import Results
-from olframe.text import printable
+from olframe.base.text import printable
 from results.made_up import AWKWARD, grid, match, named, repeats
 
 PARTS = [

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from olframe import Results
-from olframe.text import printable
+from olframe.base.text import printable
 from results.made_up import AWKWARD, grid, match, named, repeats, unfinished
 
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from olframe.comparator.totals import Totals
+from olframe.engine.match import Bracket, Checkpoint, Horizon, Match
 from olframe.engine.referee import Referee
 from olframe.errors import IllegalMove, InputError, one_of, whole
 from olframe.games.game import Game
-from olframe.match import Bracket, Checkpoint, Horizon, Match
 from olframe.players.build import SpecLike, make_learner, make_nature, spec_of
-from olframe.protocols import Learner, Nature, OptionalName, optional_method
+from olframe.players.protocols import Learner, Nature, OptionalName, optional_method
 
 CHECKPOINTS = 8
 _FEWEST_ROUNDS_BETWEEN = 8

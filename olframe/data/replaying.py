@@ -8,8 +8,8 @@ from olframe.data.recording import Recording
 from olframe.data.sources import TABLES, given, read_recording, settle_game
 from olframe.errors import InputError
 from olframe.players.build import make_nature
+from olframe.players.protocols import Nature
 from olframe.players.spec import Spec, is_plain, python_call
-from olframe.protocols import Nature
 
 
 class _RecordedSpec(Spec):
