@@ -71,7 +71,7 @@ def _teach(model: Predictor, history: Any, args: argparse.Namespace) -> bool:
             later.append((old, new))
     has_learned = bool(args.history) and _learn(model, history, args)
     for old, new in later:
-        if old in model or new not in model:  # or else an earlier command has done it
+        if str(model.renamed.get(old)) != new:  # or else an earlier command has done it
             model.rename(old, new)
     return has_learned or bool(args.rename) or model.reading.to_record() != before
 

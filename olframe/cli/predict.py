@@ -98,7 +98,8 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
         say(note)
     if not len(pairs):
         say(f"warning: {args.pairs} lists no pair")
-    unknown = [name for name in pairs.names if name not in model]
+    former = model.renamed
+    unknown = [name for name in pairs.names if name not in model and name not in former]
     hints = {name: f" (closest: {near!r})" for name, near in closest_names(unknown, known).items()}
     flags = {name: f"{name!r} is unknown{hints.get(name, '')}" for name in unknown}
     for flag in list(flags.values())[:_NAMES_FLAGGED]:
@@ -111,7 +112,7 @@ def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
     chances: list[tuple[float | None, ...]] = []
     notes = []
     for first, second, is_neutral, time in zip(firsts, seconds, neutral, times, strict=True):
-        if first == second:
+        if str(former.get(first, first)) == str(former.get(second, second)):
             chances.append((None, None, None))
             notes.append("an item cannot be paired with itself")
         else:

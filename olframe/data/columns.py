@@ -151,6 +151,16 @@ class Reading:
         """Whether the two sides were listed by result, as winner and loser are."""
         return self.columns.winner_first or self.conventions.get(SIDES) == BY_RESULT
 
+    def after(self, earlier: Reading, keeps_time: bool) -> Reading:
+        """What to remember. A table that lacks an earlier one's times or grounds does not cancel them."""
+        was, now = earlier.columns, self.columns
+        lacked = {"neutral": was.neutral, "time": was.time if keeps_time else ()}
+        kept: dict[str, Any] = {key: old for key, old in lacked.items() if old and not getattr(now, key)}
+        if now.items != was.items or not kept:
+            return self
+        columns = attrs.evolve(now, **kept, no_time=now.no_time and "time" not in kept)
+        return attrs.evolve(self, columns=columns, width=max(self.width, earlier.width))
+
     def to_record(self) -> dict[str, Any]:
         """What a later table needs, as JSON values."""
         return {"columns": attrs.asdict(self.columns), "width": self.width, "conventions": self.conventions}

@@ -117,7 +117,7 @@ def game_of(table: Table, items: list[int], outcome: list[int]) -> str | None:
     return "max-cut" if result & {"sign", "trust"} or (is_network and result & _SIGNS) else None
 
 
-class Outcome(NamedTuple):
+class OutcomeHeading(NamedTuple):
     """What the heading of a column of outcomes says.
 
     ``side`` is -1 if it speaks of the second side, as away_win does, and ``turn`` is -1 if it speaks of
@@ -129,14 +129,14 @@ class Outcome(NamedTuple):
     picks_one: bool
 
 
-def outcome_heading(table: Table, column: int, items: Sequence[int]) -> Outcome:
+def outcome_heading(table: Table, column: int, items: Sequence[int]) -> OutcomeHeading:
     said, first, second = (words_of(table, at) for at in (column, *items))
     firsts, seconds = first - second, second - first
     for marks in SIDES if said & (WINS | LOSES) else ():  # away_win is clear even beside team1 and team2
         one, other = marks[::-1] if first & marks[1] and second & marks[0] else marks
         firsts |= one - WINS - LOSES - second
         seconds |= other - WINS - LOSES - first
-    return Outcome(
+    return OutcomeHeading(
         side=-1 if said & seconds and not said & firsts and len(said) > 1 else 1,
         turn=-1 if said & LOSES and not said & WINS else 1,
         picks_one=bool(said & (WINNER | LOSER)) and not said & (firsts | seconds | {"is"}),

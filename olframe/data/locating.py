@@ -158,4 +158,5 @@ def _holds_dates(words: set[str], cells: list[str]) -> bool:
 def as_found(columns: Columns, located: Located, table: Table, winner_first: bool) -> Columns:
     """The columns that were used."""
     names: dict[str, Any] = {key: tuple(map(table.label, located[key])) for key in MEANINGS}
-    return attrs.evolve(columns, **names, no_time=not located["time"], winner_first=winner_first)
+    no_time = columns.no_time or bool(columns.in_order and not located["time"])
+    return attrs.evolve(columns, **names, no_time=no_time, winner_first=winner_first)

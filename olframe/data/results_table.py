@@ -13,7 +13,7 @@ from olframe.base.aliases import Floats
 from olframe.data import fields, order
 from olframe.data.columns import BY_RESULT, SIDES, Ambiguous, Columns, Reading, as_flags
 from olframe.data.contests import PLACES, Contests, Mask, time_text
-from olframe.data.hashing import name_hashes
+from olframe.data.hashing import name_hashes, partners, row_hashes
 from olframe.data.headings import are_by_result
 from olframe.data.instances import read_instance
 from olframe.data.locating import Located, as_found, date_columns, inherit, locate
@@ -25,7 +25,7 @@ from olframe.data.words import counted, listed
 from olframe.errors import InputError
 
 _LISTED, _ONCE, _TWICE = "each game is listed", "once", "from both sides"
-_TELLING = 8  # rows: fewer may all be mirrored by chance
+_TELLING, _SURE = 8, 40  # rows: fewer may all be mirrored by chance, with times and without
 _LONGEST_RUN = {None: 9, "freely": 29, BY_RESULT: -1}
 """The most wins of one side, with no loss, that pass for chance, by how earlier tables listed the sides."""
 
@@ -170,7 +170,21 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
 
     A table too short to tell, or cut between a game's two rows, is taken to be like the one before it.
     """
-    if "time" not in rows or reading.columns.in_order or not len(rows):
+    if reading.columns.in_order or not len(rows):
+        return rows, reading
+    if "time" not in rows:
+        if (
+            len(rows) >= _SURE
+            and len(rows.names) > 3
+            and not rows.outcomes.sum()
+            and order.mirrored(rows).all()
+        ):
+            note = (
+                "Every row has a mirror image, but without times these may be rematches, so all count. If "
+                "each game is listed from both sides, its rows give each other away: keep one, or "
+                "name the dates."
+            )
+            return rows, attrs.evolve(reading, notes=(*reading.notes, note))
         return rows, reading
     was, is_short = reading.conventions.get(_LISTED), len(rows) < _TELLING
     is_balanced = abs(rows.outcomes.sum(dtype=np.int64)) <= len(rows) / 10
@@ -180,6 +194,7 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
     merges = was == _TWICE if is_short and was else paired.all() or (was == _TWICE and paired.mean() > 0.5)
     notes: tuple[str, ...] = ()
     if merges:
+        _refuse_contradictions(rows.take(np.flatnonzero(~paired)), reading)
         count, rows = len(rows), order.one_of_each(rows, name_hashes(rows.names))
         notes = (
             f"Each game is listed from both sides, and counts once: {count:,} rows are "
@@ -190,6 +205,18 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
         notes = (f"Most games seem to be listed from both sides, but {lone} is not, so every row counts.",)
     listing = {} if is_short else {_LISTED: _TWICE if merges else _ONCE}
     return rows, attrs.evolve(reading, notes=reading.notes + notes, conventions=reading.conventions | listing)
+
+
+def _refuse_contradictions(lone: Contests, reading: Reading) -> None:
+    """Two rows without mirror images, from the two sides of one meeting, are a game told in two ways."""
+    (first, second), times = lone.pairs.T, lone["time"]
+    others = partners(row_hashes(first, second, times), row_hashes(second, first, times))
+    if (others >= 0).any():
+        one, other = lone["line"][[at := int((others >= 0).argmax()), others[at]]]
+        raise InputError(
+            f"{reading.origin.where(one)}: {lone.describe(at, reading.calendar)} contradicts "
+            f"{reading.origin.place(other)}, which lists that game from the other side"
+        )
 
 
 def refuse_far_dates(rows: Contests, reading: Reading, others: Floats | None = None) -> None:

@@ -71,7 +71,7 @@ class History:
         """Whether most rows list their sides by result, so that being named first can be no advantage."""
         journal = self.journal
         return 2 * journal.unordered > journal.count or (
-            self.hashed is not None and self.reading.columns.winner_first
+            self.hashed is not None and self.reading.is_by_result
         )
 
     def days_of(self, time: Any) -> float:
@@ -99,8 +99,11 @@ class History:
         from olframe.data.names import misspellings
         from olframe.data.results_table import each_game_once, read_results, refuse_far_dates
 
-        if self.hashed and not (self.hashed.is_dated or columns.get("time") or self.reading.columns.time):
-            columns = {**columns, "no_time": True}  # or its rows would not be recognised
+        keeps_time = not columns.get("no_time")
+        if "time" in shared or (
+            self.hashed and not (self.hashed.is_dated or columns.get("time") or self.reading.columns.time)
+        ):
+            columns = {**columns, "no_time": True}  # or hashed rows would not be recognised
         table, reading = read_results(source, self.reading, self.maker.game.kind, **columns)
         table = table.replace(**{name: np.full(len(table), value) for name, value in shared.items()})
         numbers, newcomers = self.roster.foresee(table.names)
@@ -127,6 +130,9 @@ class History:
             if seen.is_whole:
                 journal, hashed = _preceded(journal, table.take(np.flatnonzero(old)), in_order), None
                 notes.append("The model now holds all of its rows, and can be corrected and backtested.")
+                notes += ["They have no times; --time COL --overlap replace adds them."] * (
+                    "time" not in table
+                )
             table = table.take(np.flatnonzero(~old))
         restored = journal.count - self.journal.count
         learned = (
@@ -148,7 +154,15 @@ class History:
             self._become(self.roster, _corrected(journal, fresh, steps, in_order), hashed)
             self.guard.seen += restored
             self.guard.forget(steps.forgotten)
-        self.reading, self.calendar = reading, self.calendar or reading.calendar or "time" in shared
+        self.calendar = self.calendar or reading.calendar or "time" in shared
+        if "time" in shared:
+            reading = attrs.evolve(reading, columns=attrs.evolve(reading.columns, no_time=False))
+        self.reading = reading.after(self.reading, keeps_time)
+        for meaning in {"time", "neutral"} - shared.keys():
+            if (lacked := getattr(self.reading.columns, meaning)) and not getattr(reading.columns, meaning):
+                notes.append(
+                    f"{reading.source} lacks the column {quoted(lacked[0])}, which earlier rows had."
+                )
         return Learned(len(fresh), count - len(fresh), (*reading.notes, *notes))
 
     def _extend(self, rows: Contests) -> None:

@@ -191,7 +191,7 @@ class Predictor:
         if isinstance(columns.get("neutral"), bool | np.bool_) and columns.pop("neutral"):
             shared["neutral"] = True
         if isinstance(columns.get("time"), date | np.datetime64):
-            shared["time"], columns["no_time"] = days_of(columns.pop("time")), True
+            shared["time"] = days_of(columns.pop("time"))
         with self._lock:
             self._decided = None
             return self._history.learn_table(source, columns, shared, overlap)

@@ -55,13 +55,14 @@ def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: R
     others, halves = np.flatnonzero(~alike), _NO_ROWS
     if is_dated and overlap == "warn":  # enough to find the equal rows
         alike &= (learned["time"] >= table["time"].min()) & (learned["time"] <= table["time"].max())
-    elif _is_merged(table, reading):  # its games may have been learned from each side
+    elif is_dated and "unordered" in table:  # its games may have been learned as if they had a home side
         halves = np.flatnonzero(alike & ~learned["unordered"])
         halves = halves[np.isin(_games(learned.take(halves), True), _games(table, True))]
         alike[halves] = False
     steps = _among_alike(table, learned, np.flatnonzero(alike), overlap, reading)
     steps = steps.forgetting(
-        halves, f"{counted(len(halves), 'learned row')} of those games now count as one each."
+        halves,
+        f"{counted(len(halves), 'learned row')} gave way to the same games, each once and with no home side.",
     )
     return _among_others(table, learned, others, steps, overlap, reading) if len(others) else steps
 
@@ -143,7 +144,7 @@ def _among_others(
 
 
 def _is_merged(table: Contests, reading: Reading) -> bool:
-    return "unordered" in table and not reading.columns.winner_first
+    return "unordered" in table and not reading.is_by_result
 
 
 def _games(rows: Contests, with_times: bool) -> Keys:

@@ -311,3 +311,12 @@ def test_two_commands_at_once_both_keep_their_rows(tmp_path):
     assert [command.wait() for command in commands] == [0, 0, 0]
     assert Predictor.load(tmp_path / "m").rows == 6000
     assert sorted(file.name for file in tmp_path.iterdir()) == ["A.csv", "B.csv", "C.csv", "m"]
+
+
+def test_a_misspelt_rename_is_refused_and_a_former_name_is_known(predict, cli, tmp_path):
+    predict(daily(28), "--model", "m")
+    assert "knows no 'Spian'" in cli("predict", "--model", "m", "--rename", "Spian", "Peru")[2]
+    (tmp_path / "pairs.csv").write_text("Peru,Spain\nPerú,Spain\n", encoding="utf-8")
+    _, out, err = cli("predict", "--model", "m", "--rename", "Peru", "Perú", "--pairs", "pairs.csv", "--csv")
+    old, new = csv.DictReader(io.StringIO(out))
+    assert (old["first_wins"], "unknown" in err) == (new["first_wins"], False)

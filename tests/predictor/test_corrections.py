@@ -274,3 +274,21 @@ def test_one_further_row_gives_no_home_to_a_history_of_winners():
     model.learn_many(table(SEASON), items=("a", "b"), winner_first=True)
     model.learn("X", "Y", 1)
     assert model.probability("T1", "T2") == pytest.approx(1 - model.probability("T2", "T1"))
+
+
+def test_a_table_that_lacks_a_column_does_not_cancel_it():
+    full = table(SEASON).with_columns(site=pl.col("result") == 0)
+    model = Predictor()
+    model.learn_many(full[:20], items=("a", "b"), outcome="result", neutral="site")
+    assert "lacks the column 'site'" in model.learn_many(full[20:24].drop("site")).notes[-1]
+    model.learn_many(pl.DataFrame({"a": ["X"], "b": ["Y"], "result": [1]}))
+    model.learn_many(pl.DataFrame({"a": ["X"], "b": ["Z"], "result": [1]}), time=DAY)
+    model.learn_many(full[24:])
+    assert model.history()[26:].select("neutral", "time").rows() == full[24:].select("site", "date").rows()
+
+
+def test_games_from_both_sides_must_agree():
+    both = [game for a, b, result, day in SEASON for game in ((a, b, result, day), (b, a, -result, day))]
+    with pytest.raises(olframe.InputError, match=r"row 1: .* contradicts row 2"):
+        taught(both).learn_many(table([(*both[0][:2], -1, 0), *both[1:]]), overlap=None)
+    assert "mirror image" in " ".join(Predictor().learn_many(table(both).drop("date")).notes)
