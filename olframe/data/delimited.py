@@ -40,7 +40,7 @@ class TextTable(Table):
         self.separator: str = stated[1] if stated else self._separator()
         rows = self._first_rows(self.separator)
         tagged = [row for row in rows.values() if any(re.match(_STRUCK_OUT, cell) for cell in row)]
-        if 2 * len(tagged) < len(rows) and not any(re.match(r"#\w+$", "".join(row[1:2])) for row in tagged):
+        if 2 * len(tagged) < len(rows) and not self._has_hashtags():
             self._comment = re.compile(f"{_REMARK}|{_STRUCK_OUT}")  # no name is a hashtag
             rows = self._first_rows(self.separator)
         layout = find_layout(rows, named, known)
@@ -49,9 +49,18 @@ class TextTable(Table):
             is_named = named and set(map(heading_key, named)) <= set(map(heading_key, cells))
             if is_named or (len(cells) == layout.width and sum(map(is_heading, cells)) > 1):
                 layout = layout._replace(header=cells, width=len(cells), notes=())  # written as a comment
+        counts = [(row[0], filled(row) - layout.width) for row in layout.sample.values()]
+        if layout.header and counts and counts == [(str(at), 1) for at in range(1, len(counts) + 1)]:
+            layout = layout._replace(header=["", *layout.header], width=layout.width + 1)  # R's row names
         self.header, self.width, self.sample, self.notes = layout
         self.has_own_header = self.header is not None
         self._top = min(self.sample, default=max([0, *rows]) + 1)
+
+    def _has_hashtags(self) -> bool:
+        """Whether a name such as #Mike stands second in some row, and so may lead another."""
+        text, separator = self._content.text, re.escape(self.separator)
+        second = rf"(?m)^[^\n{separator}]*{separator} *#\w+ *({separator}|$)"
+        return "#" in text and re.search(second, text) is not None
 
     def head(self, column: int) -> list[str]:
         return [row[column] for row in self.sample.values() if column < len(row)]

@@ -29,6 +29,7 @@ _POINTS = {"score", "goals", "goal", "points", "pts", "runs", "g", "win", "wins"
 _SIGNS = {"sign", "trust", "rating", "weight"}
 _RESULTS, _SCORE = {"result", "outcome", "res", "ftr"}, {"score", "ft"}
 _ABBREVIATED = {"fthg": "home goals", "ftag": "away goals", "hg": "home goals", "ag": "away goals"}
+_ABBREVIATED |= dict.fromkeys(("wl", "w/l", "w-l", "w_l", "win/loss", "win_loss", "w/l/d", "w/d/l"), "result")
 ROLES = {"winner", "loser", "outcome", "result", "label", "class"}
 HEADING_WORDS = ROLES.union(_NAMES, *(one | other for one, other in SIDES), {"one", "two", "date", "time"})
 
@@ -83,6 +84,9 @@ def score_pairs(table: Table, items: list[int]) -> list[list[int]]:
     """The columns of scores that are marked as the two ``items`` are, in their order."""
     found = []
     for columns, marks, rest in _pairs(table):
+        cells = table.head(columns[0]) if rest & WINS else ()
+        if any(re.search(r"\d[.,]\d*[1-9]", cell) for cell in cells):  # odds or chances of a win
+            continue
         if rest & _POINTS and rest <= _POINTS | _PLAYERS | {"ft", "final", "full", "time"}:
             for turn in (1, -1):
                 first, second = (words_of(table, at) for at in items[::turn])

@@ -20,6 +20,8 @@ Located = dict[str, list[int]]
 
 _TIME_WORDS = {"date", "time", "datetime", "timestamp", "tstamp", "day", "month"}
 _OTHER_TIMES = {"birth", "born", "dob", "birthday", "birthdate", "updated", "modified", "version"}
+_LEADING = {"home", "white", "team"}  # the sides that come first wherever they are listed
+_YEAR_OR_SERIAL = re.compile(r"(1[5-9]|2[01])\d\d(\.\d+)?|\d{5,6}(\.\d+)?")
 _GROUNDS = {"neutral", "is", "site", "venue", "ground", "field", "court"}
 
 
@@ -43,7 +45,8 @@ def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns | None:
     if columns.items and list(map(table.find, columns.items)) != list(map(table.find, was.items)):
         return None
     if not columns.neutral and all(map(table.matches, was.neutral)):
-        taken["neutral"] = was.neutral
+        gained = _neutral_columns(table) if 0 < earlier.width < table.width else []
+        taken["neutral"] = was.neutral or tuple(map(table.label, gained))
     return attrs.evolve(
         columns, **taken, in_order=was.in_order if columns.in_order is None else columns.in_order
     )
@@ -61,7 +64,8 @@ def locate(columns: Columns, table: Table, is_inherited: bool = False) -> tuple[
     pairs = [] if columns.items else [sides.columns for sides in headings.side_pairs(table)]
     if pairs := [pair for pair in pairs if not set(pair) & set(taken)]:
         found["items"] = _only(table, "items", pairs)
-        if table.width == 3 and 2 not in found["items"] and not table.matches("white"):
+        is_telling = headings.words_of(table, found["items"][0]) & _LEADING
+        if table.width == 3 and 2 not in found["items"] and not is_telling:
             found["items"] = [0, 1]
     winner_first = columns.winner_first
     if found["items"] and not is_inherited:
@@ -105,6 +109,12 @@ def _find_result(columns: Columns, table: Table, found: Located) -> bool:
             found["scores"], found["check"] = _only(table, "scores", scores), outcomes[:1]
         elif outcomes:
             found["outcome"] = _only(table, "outcome", [[at] for at in outcomes])
+            is_id = ["id" in headings.words_of(table, at) for at in (*found["outcome"], items[0])]
+            if is_id == [True, False] and not all(map(str.isdecimal, table.head(items[0]))):
+                raise InputError(
+                    f"{table.name}: {table.title(outcomes[0])} holds ids, and the sides are given by name; "
+                    f"give the two columns of ids with --items; {table.describe()}"
+                )
     if found["outcome"] and not columns.items and items[0] > items[1] and _is_of_either(table, found):
         _only(table, "items", [items, items[::-1]])
     return columns.winner_first or is_by_result
@@ -113,14 +123,18 @@ def _find_result(columns: Columns, table: Table, found: Located) -> bool:
 def _is_of_either(table: Table, found: Located) -> bool:
     """Whether an outcome such as 3-1 or W could be the home side's, or that of the side listed before it."""
     (outcome,), first = found["outcome"], headings.words_of(table, found["items"][0])
-    is_plain = any(re.match(r"(?i)[-+\d]|(w|l|win|loss|true|false)$", cell) for cell in table.head(outcome))
-    return is_plain and "home" in first and not headings.words_of(table, outcome) & {"home", "away"}
+    # In chess, 1-0 is White's whoever is listed first.
+    plain = r"(?i)([-+]?[\d.]+|w|l|win|loss|true|false)$" + (r"|[-+\d]" if "home" in first else "")
+    is_named = headings.words_of(table, outcome) & {"home", "away", "white", "black"}
+    is_plain = any(re.match(plain, cell) for cell in table.head(outcome))
+    return is_plain and bool(first & {"home", "white"}) and not is_named
 
 
 def _draw_columns(table: Table, items: list[int], winner_first: bool) -> list[int]:
     """A column that marks the draws, which a column of winners cannot show."""
     headed = [at for key in ("draw", "tie", "is_draw", "is_tie") for at in table.matches(key)]
     flags = [at for at in headed if all(cell.lower() in FLAGS for cell in table.head(at))]
+    flags = [at for at in flags if set(table.head(at)) != {"1"} or len(table.head(at)) < 3]  # a tie's number
     results = [at for key in ("result", "outcome") for at in table.matches(key) if winner_first]
     return [at for at in flags + results if at not in items][:1]
 
@@ -145,11 +159,18 @@ def date_columns(table: Table, among: list[int]) -> list[int]:
 
 
 def _holds_dates(words: set[str], cells: list[str]) -> bool:
-    """Written dates under any heading, 20240131 or Unix times under one of time, or any number as "date"."""
+    """Written dates under any heading, 20240131 or Unix times under one of time, or years under "date"."""
     cells = [cell[:100] for cell in cells if cell.casefold() not in MISSING][:20]
     numbers = [cell for cell in cells if cell.replace(".", "", 1).isdecimal()]
     if 2 * len(numbers) > len(cells):
-        dates = sum(words == {"date"} or is_calendar(cell) for cell in numbers) if words & _TIME_WORDS else 0
+        dates = (
+            sum(
+                is_calendar(cell) or (words == {"date"} and bool(_YEAR_OR_SERIAL.fullmatch(cell)))
+                for cell in numbers
+            )
+            if words & _TIME_WORDS
+            else 0
+        )
     else:
         dates = sum(not all(map(math.isnan, date_readings(cell))) for cell in cells)
     return 2 * dates > len(cells) and not words & _OTHER_TIMES

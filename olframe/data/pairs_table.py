@@ -61,7 +61,7 @@ def _locate(table: Table, columns: Columns, earlier: Reading) -> Located:
         free = list(map(table.find, columns.items))
     elif len(inherited := present(was.items)) == 2:
         free = inherited
-    elif len(headed := side_pairs(table)) == 1 and table.width > 2:
+    elif len(headed := side_pairs(table)) == 1 and (table.width > 2 or "home" in headed[0].marks[0]):
         free = headed[0].columns
     elif table.has_own_header and len(free) > 3:
         raise InputError(f"{table.name}: say which columns to use, with --items COL COL; {table.describe()}")

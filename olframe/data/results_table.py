@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -14,7 +13,7 @@ from olframe.data import fields, order
 from olframe.data.columns import BY_RESULT, SIDES, Ambiguous, Columns, Reading, as_flags
 from olframe.data.contests import PLACES, Contests, Mask, time_text
 from olframe.data.hashing import name_hashes, partners, row_hashes
-from olframe.data.headings import are_by_result
+from olframe.data.headings import are_by_result, words_of
 from olframe.data.instances import read_instance
 from olframe.data.locating import Located, as_found, date_columns, inherit, locate
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
@@ -112,8 +111,11 @@ def _results(
     outcomes = np.nan_to_num(np.sign(margins, out=margins), copy=False, nan=UNPLAYED).astype(np.int8)
     stated = outcomes
     if "check" in cells:
-        with suppress(InputError):  # then it is no column of outcomes
+        try:
             stated = read_outcomes(cells["check"], cells["items"], names, items, {})[0]
+        except InputError:  # then it is no column of outcomes; but points beside it may be a ranking's
+            if words_of(cells["scores"].table, cells["scores"].columns[0]) & {"points", "pts", "wins"}:
+                raise
     if (differ := (stated != outcomes) & (stated != UNPLAYED)).sum() > len(items) / 50:
         table = cells["check"].table
         where = table.origin.where(cells["check"].lines[differ.argmax()])
@@ -155,6 +157,7 @@ def _how_read(table: Table, columns: Columns, used: Columns, located: Located) -
     keys, said = ("items", "winner_first", "outcome", "scores", "neutral"), []
     if table.has_own_header and any(getattr(used, key) and not getattr(columns, key) for key in keys):
         said.append(f"Read with {as_flags({key: getattr(used, key) for key in keys})}.")
+    said += [f"Draws are marked in {table.title(at)}." for at in located.get("draw", ())]
     if not (columns.time or columns.no_time):
         free = [at for at in range(table.width) if not any(at in group for group in located.values())]
         if located["time"]:

@@ -6,6 +6,7 @@ import pytest
 
 import olframe
 from olframe import InputError
+from olframe.data.pairs_table import read_pairs
 from olframe.data.results_table import read_results
 from olframe.data.sources import settle_game
 from olframe.data.times import to_days
@@ -243,3 +244,51 @@ def test_a_rare_name_close_to_a_common_one_is_pointed_out(save):
 def test_an_unknown_name_is_given_no_distant_neighbour(cli, save):
     err = cli("predict", save("winner,loser\nRussia,Peru\n"), "--pairs", save("USA,Peru\n", "pairs.csv"))[2]
     assert "'USA' is unknown; it is taken" in err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "opponent,team,won\nBo,Al,1",
+        "Team,Opponent,W/L,Score\nBo,Al,L,24-17",
+        '"winner","loser"\n"1","Al","Bo"\n"2","Al","Cy"',
+        "home,away,home_win,away_win,result\nAl,Bo,1.25,11.0,H",
+    ],
+)
+def test_layouts_that_invite_a_backward_reading(save, text):
+    assert set(winners(read(save(text)))) == {"Al"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("black,white,result\nAl,Bo,1\nAl,Cy,-1", "several columns could be the items"),
+        ("away,home,result\nAl,Bo,5-0", "several columns could be the items"),
+        ("Player_1,Player_2,Pts_1,Pts_2,Score\nAl,Bo,100,900,6-4 6-2", "column 'Score'"),
+        ("team,opponent,WL,team_wins,opponent_wins\nAl,Bo,W,1,20", "disagree"),
+        ("home,away,home_win,draw,away_win\nAl,Bo,1.25,5.0,11.0", "say which columns"),
+        ("home_id,away_id,home_team,away_team,winner_id\n2,1,Bo,Al,1", "two columns of ids"),
+    ],
+)
+def test_doubtful_layouts_stop(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read(save(text))
+
+
+@pytest.mark.parametrize("cell", ["13.08", "1018", "17"])
+def test_a_day_without_its_year_is_no_evident_date(save, cell):
+    assert "time" not in read(save(f"date,home,away,result\n{cell},Al,Bo,H\n"))
+
+
+def test_a_late_hashtag_is_a_name(save):
+    assert len(read(save("winner,loser\n" + "a,b\n" * 300 + "#Mike,a\na,#Mike\n"))) == 302
+
+
+def test_a_later_table_may_bring_neutral_grounds(save):
+    earlier = read_results(save("home,away,result\nAl,Bo,H\n"))[1]
+    assert read(save("home,away,result,neutral\nAl,Bo,H,yes\n"), earlier=earlier)["neutral"].all()
+
+
+def test_two_columns_of_pairs_are_read_by_their_headings(save):
+    pairs, _ = read_pairs(save("away,home\nBo,Al\n"))
+    assert pairs.names[pairs.pairs[0, 0]] == "Al"

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -46,7 +47,7 @@ def test_one_blas_thread_gives_the_threads_back():
         return {
             pool["num_threads"]
             for pool in threadpool_info()
-            if any(name in pool["filepath"] for name in ("numpy", "scipy"))
+            if Path(pool["filepath"]).parent.name in ("numpy.libs", "scipy.libs")
         }
 
     with threadpool_limits(2):
