@@ -182,7 +182,7 @@ def test_a_model_reads_as_it_did_before_whatever_the_headings_say(save):
     model = olframe.Predictor()
     model.learn_many(save("home,away,result\nA,B,H\n"))
     model.learn_many(save("home,away,result,home_goals,away_goals,neutral\nB,C,A,1,0,yes\n"))
-    assert model.history().select("outcome", "neutral").rows() == [(1, False), (-1, False)]
+    assert model.history().select("outcome", "neutral").rows() == [(1, False), (-1, True)]
 
 
 def test_a_leading_date_is_no_name(save):

@@ -52,5 +52,5 @@ def test_one_blas_thread_gives_the_threads_back():
 
     with threadpool_limits(2):
         with olframe.one_blas_thread():
-            assert counts() == {1}
+            assert counts() == {1}, threadpool_info()
         assert counts() == {2}
