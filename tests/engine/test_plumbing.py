@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -39,18 +38,17 @@ def test_listing_the_plugins_loads_no_heavy_library():
     assert not {"numba", "cvxpy", "scipy", "polars", "networkx"} & set(loaded.split())
 
 
+THREADS = """
+import olframe, scipy.linalg
+from threadpoolctl import threadpool_info, threadpool_limits
+
+with threadpool_limits(2):
+    with olframe.one_blas_thread():
+        print({pool["num_threads"] for pool in threadpool_info()})
+    print({pool["num_threads"] for pool in threadpool_info()})
+"""
+
+
 def test_one_blas_thread_gives_the_threads_back():
-    import scipy.linalg  # noqa: F401
-    from threadpoolctl import threadpool_info, threadpool_limits
-
-    def counts():
-        return {
-            pool["num_threads"]
-            for pool in threadpool_info()
-            if Path(pool["filepath"]).parent.name in ("numpy.libs", "scipy.libs")
-        }
-
-    with threadpool_limits(2):
-        with olframe.one_blas_thread():
-            assert counts() == {1}, threadpool_info()
-        assert counts() == {2}
+    """In a process of its own, since the pools are shared with whatever other tests have left."""
+    assert subprocess.check_output([sys.executable, "-c", THREADS], text=True).split() == ["{1}", "{2}"]
