@@ -110,7 +110,7 @@ def refusals() -> Iterator[tuple[str, ...]]:
 
 
 def bitcoin_alpha(data: Path) -> Any:
-    return olframe.replay(data / "signed/soc-sign-bitcoinalpha.csv.gz", "max-cut", time=4)
+    return olframe.replay(data / "signed/soc-sign-bitcoinalpha.csv.gz", "max-cut", time=4, in_order=True)
 
 
 def answers(data: Path) -> Iterator[tuple[str, ...]]:
