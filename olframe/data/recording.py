@@ -58,7 +58,8 @@ class Recording:
     def fingerprint(self) -> str:
         """A hash of all that a match depends on. The source's name and spelling are no part of it."""
         game, arrays = self.game, self._arrays()
-        digest = hashlib.sha256(f"{game}|{game.directed}|{float(game.budget)}|{self.order}".encode())
+        order = "" if self.order == "moments" else f"|{self.order}"
+        digest = hashlib.sha256(f"{game}|{game.directed}|{float(game.budget)}{order}".encode())
         if game.graph is not None:
             graph = game.graph
             arrays.update(starts=graph.indptr, neighbours=graph.indices, weights=graph.data)
