@@ -46,6 +46,7 @@ def _balanced(low: Array, high: Array, opposed: Array, n: int) -> olframe.Floats
     starts = np.concatenate([2 * low, 2 * low + 1])
     ends = np.concatenate([2 * high + opposed, 2 * high + ~opposed])
     cover = sparse.csr_array((np.ones(len(starts), bool), (starts, ends)), shape=(2 * n, 2 * n))
+    del starts, ends  # this is where a large model needs the most memory
     parts = connected_components(cover, directed=False)[1]
     return np.sign(parts[1::2] - parts[::2], dtype=np.float64)
 
