@@ -33,7 +33,7 @@ class Filter(NamedTuple):
 
 BANK = (
     Filter("fixed", False, 0.67, 1e-07, 0.0, 0.0, 0.0, 0.0, (0.12, 0.097), trust=0.3),
-    Filter("steady", False, 2.0, 0.0004, 0.0, 0.03, 1.1, 0.85, (0.25, 0.097), trust=0.5),
+    Filter("steady", False, 2.0, 0.0004, 0.0, 0.03, 1.1, 0.85, (0.25, 0.3), trust=0.5),
     Filter("wide", False, 6.0, 0.0022, 0.0, 0.014, 1.1, 0.85, (0.02, 0.02), trust=0.2),
     Filter("narrow_margins", True, 0.1, 0.0001, 0.0002, 0.003, 0.15, 0.85, (0.68, 0.05)),
     Filter("steady_margins", True, 0.5, 0.0005, 0.0, 0.01, 0.15, 0.85, (0.33, 0.05)),
