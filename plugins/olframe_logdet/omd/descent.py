@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 import abc
+import math
 import operator
 
 import numpy as np
 
 import olframe
+from olframe_logdet.omd import version1
+from olframe_logdet.omd.schedules import Tuning
 from olframe_logdet.omd.sigma import Sigma
-from olframe_logdet.steps import Steps
+from olframe_logdet.steps import Schedule, Steps
 
 
 class Descent(abc.ABC):
-    """Mirror descent on Σ = I + kA with the regulariser -logdet Σ.
+    """Mirror descent on Σ = δI + kA with the regulariser -logdet Σ, where δ is the shift.
 
     A round projects Σ on the constraints of the queried pair alone, since every labeling meets those, plays
-    the pair's block and takes a gradient step. Both change one principal block of Σ⁻¹.
+    the pair's block, takes a gradient step and projects again. All change one principal block of Σ⁻¹.
 
     The step size is set for a capacity, at first ``game.n``. When :meth:`grow` passes it, it doubles, the
     learner starts afresh, and the guarantees of the stretches add up.
     """
 
-    _weight = 1.0
-    """The regret that one unit of the log-det bound stands for."""
+    _best_shift: float
 
-    def __init__(self, game: olframe.Game, eta: float | None) -> None:
-        self.game, self.eta = game, eta
+    def __init__(self, game: olframe.Game, tuning: Tuning) -> None:
+        self.game, self._tuning = game, tuning
         self._n = game.n
         self._past_bound = self._past_certificate = 0.0
         self._begin(game.n)
@@ -39,32 +41,42 @@ class Descent(abc.ABC):
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None: ...
 
     @abc.abstractmethod
-    def _prior(self) -> Sigma:
+    def _prior(self, shift: float) -> Sigma:
         """Σ₀, over no items."""
 
-    def _labels(self) -> int:
-        """The k of the bound."""
-        return self.game.k
+    @abc.abstractmethod
+    def _constants(self, shift: float) -> tuple[int, float]:
+        """How many directions each item can move in, and b: a round costs at most bη."""
 
-    def _begin(self, capacity: int) -> None:
-        self._steps = Steps(capacity, self._labels(), self.game.rounds, self.eta)
-        self._sigma = self._prior()
+    def _weight_at(self, capacity: int) -> float:
+        """The regret that one unit of the log-det bound stands for."""
+        return 1.0
+
+    def _schedule(self, capacity: int, shift: float) -> Schedule:
+        directions, b = self._constants(shift)
+        return self._tuning.steps(capacity * directions * math.log1p(1 / shift), b, self.game.rounds)
+
+    def _begin(self, capacity: int, shift: float | None = None) -> None:
+        self._capacity, self._shift = capacity, shift or self._tuning.shift or self._best_shift
+        self._steps, self._weight = self._schedule(capacity, self._shift), self._weight_at(capacity)
+        self._sigma = self._prior(self._shift)
         self._rows: dict[int, int] = {}
         self._played, self._costs = 0, 0.0
         self._set_step()
 
     def _set_step(self) -> None:
-        self._step = self._steps.at(self._played + 1)
+        self._step = self._steps.at(self._played + 1, self._costs)
         self._step_ends = self._steps.holds_until(self._played + 1)
+        self._most_costs = self._steps.holds_below(self._costs)
 
     def _end_rounds(self, rounds: int) -> None:
         if self._sigma.delayed:
             self._sigma.hold(rounds)
         self._played += rounds
-        if self._played == self._step_ends:  # as the step falls, Σ⁻¹ moves back toward Σ₀⁻¹ in proportion
+        if self._played == self._step_ends or self._costs >= self._most_costs:
             old = self._step
             self._set_step()
-            self._sigma.shrink(self._step / old)
+            self._sigma.shrink(self._step / old)  # as the step falls, Σ⁻¹ moves back toward Σ₀⁻¹ in proportion
 
     def _require_room(self, n: int) -> None:
         """Refuse unless as many of ``n`` items as can occur would fit."""
@@ -72,7 +84,7 @@ class Descent(abc.ABC):
         self._require(self._room)
 
     def _require(self, items: int) -> None:
-        olframe.require_memory(self._sigma.bytes_for(items), f"logdet-omd's matrix over {items:,} items")
+        olframe.require_memory(self._sigma.bytes_for(items), f"{self._tuning.name}'s matrix over {items:,} items")
 
     def _checked(self, items: olframe.Items) -> tuple[int, int]:
         try:
@@ -134,7 +146,7 @@ class Descent(abc.ABC):
         if n <= self._n:
             return
         self._require_room(n)
-        self._n, capacity = operator.index(n), self._steps.n
+        self._n, capacity = operator.index(n), self._capacity
         if n > capacity:
             if self._played:
                 self._past_bound, self._past_certificate = self.bound(), self.certificate()
@@ -144,29 +156,40 @@ class Descent(abc.ABC):
 
     def state(self) -> olframe.State:
         return {
-            "counts": np.array([self._n, self._steps.n, self._played], dtype=np.int64),
-            "sums": np.array([self._costs, self._past_bound, self._past_certificate]),
+            "counts": np.array([self._n, self._capacity, self._played], dtype=np.int64),
+            "accounts": np.array([self._costs, self._past_bound, self._past_certificate, self._shift]),
             "items": np.array(list(self._rows), dtype=np.int64),
             **self._sigma.state(),
         }
 
     def restore(self, state: olframe.State) -> None:
         """Go on from ``state``. If it is not this learner's, nothing changes."""
-        sigma, wanted = self._prior(), self._n
+        wanted = self._n
         try:
             n, capacity, played = map(operator.index, state["counts"])
-            costs, past_bound, past_certificate = map(float, state["sums"])
             items = list(map(operator.index, state["items"]))
             distinct = len({item for item in items if 0 <= item < n}) == len(items)
-            if not (distinct and 2 <= n <= capacity and played >= 0 and np.isfinite(state["sums"]).all()):
+            if not (distinct and 2 <= n <= capacity and played >= 0):
                 raise ValueError("its accounts of items and rounds are impossible")
+            accounts = self._upgraded(state["sums"], capacity, played) if "sums" in state else state["accounts"]
+            costs, past_bound, past_certificate, shift = map(float, accounts)
+            if not (np.isfinite(accounts).all() and shift > 0):
+                raise ValueError("its accounts of regret are impossible")
             self._require(len(items))
+            sigma = self._prior(shift)
             sigma.load(len(items), state["triangle"], state["pending"])
         except (KeyError, TypeError, ValueError) as error:
-            raise olframe.InputError(f"not a state of logdet-omd in {self.game.kind}: {error}") from error
-        self._begin(capacity)
+            name = self._tuning.name
+            raise olframe.InputError(f"not a state of {name} in {self.game.kind}: {error}") from error
+        self._begin(capacity, shift)
         self._n, self._sigma, self._played, self._costs = n, sigma, played, costs
         self._past_bound, self._past_certificate = past_bound, past_certificate
         self._rows = dict(zip(items, range(sigma.first, sigma.side, len(sigma.own)), strict=True))
         self._set_step()
         self.grow(wanted)
+
+    def _upgraded(self, sums: olframe.Floats, capacity: int, played: int) -> olframe.Floats:
+        new, weight = self._schedule(capacity, version1.SHIFT), self._weight_at(capacity)
+        labels, old_weight = (2, weight) if self.game.kind == "gambling" else (self.game.k, 1.0)
+        old = Steps(capacity, labels, self.game.rounds, new.eta)
+        return version1.accounts(sums, played, old, old_weight, new, weight)

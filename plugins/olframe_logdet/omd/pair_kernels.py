@@ -1,6 +1,6 @@
 """A round in closed form, where Σ has one row per item.
 
-The pair's block is played as M = [[2, z], [z̄, 2]]. ``unit`` is 1 for a real Σ and i for a complex one;
+The pair's block is played as M = [[d, z], [z̄, d]], where d is 1 plus the shift. ``unit`` is 1 for a real Σ and i for a complex one;
 the *lean* is z's coordinate along it, and is held within [``low``, ``high``].
 """
 
@@ -32,24 +32,33 @@ def _block(panels: Array, pending: Array, held: int, i: int, j: int) -> tuple[fl
 
 
 @inner
-def _project(h: Any, unit: Any, low: float, high: float) -> tuple[float, Any]:
+def _project(h: Any, unit: Any, low: float, high: float, d: float) -> tuple[float, Any]:
     """The lean and the z that minimise ⟨J, M⟩ - logdet M, given h = -J₁₂."""
-    z = h * (8 / (1 + math.sqrt(1 + 16 * _square(h))))
+    z = h * (2 * d * d / (1 + math.sqrt(1 + 4 * d * d * _square(h))))
     along = (z * unit.conjugate()).real
     if low <= along <= high:
         return along, z
     along = low if along < low else high
-    across, q = h - (h * unit.conjugate()).real * unit, 4 - along * along
+    across, q = h - (h * unit.conjugate()).real * unit, d * d - along * along
     return along, along * unit + across * (2 * q / (1 + math.sqrt(1 + 4 * q * _square(across))))
 
 
 @lean
 def play(
-    panels: Array, pending: Array, held: int, i: int, j: int, unit: Any, low: float, high: float, out: Array
+    panels: Array,
+    pending: Array,
+    held: int,
+    i: int,
+    j: int,
+    unit: Any,
+    low: float,
+    high: float,
+    d: float,
+    out: Array,
 ) -> None:
     """Write the probabilities of the two outcomes."""
-    a, b, d = _block(panels, pending, held, i, j)
-    along, _ = _project(-_inverse(a, b, d)[1], unit, low, high)
+    b11, b12, b22 = _block(panels, pending, held, i, j)
+    along, _ = _project(-_inverse(b11, b12, b22)[1], unit, low, high, d)
     out[0], out[1] = (along - low) / (high - low), (high - along) / (high - low)
 
 
@@ -63,21 +72,25 @@ def learn(
     unit: Any,
     low: float,
     high: float,
+    d: float,
     push: float,
     side: int,
     delayed: bool,
 ) -> float:
-    """Project, and step along ηG = ``push``·[[0, unit], [unit̄, 0]]. Returns η times the round's cost."""
-    a, b, d = _block(panels, pending, held, i, j)
-    j11, j12, j22 = _inverse(a, b, d)
-    along, z = _project(-j12, unit, low, high)
+    """Project, step along ηG = ``push``·[[0, unit], [unit̄, 0]], and project again.
 
-    # N = (M⁻¹ - ηG)⁻¹
-    m11, m12, m22 = _inverse(2.0, z, 2.0)
-    n11, n12, n22 = _inverse(m11, m12 - push * unit, m22)
+    Returns η times the round's cost.
+    """
+    b11, b12, b22 = _block(panels, pending, held, i, j)
+    j11, j12, j22 = _inverse(b11, b12, b22)
+    played, z = _project(-j12, unit, low, high, d)
+
+    # N = [[d, y], [ȳ, d]] is the projection of (M⁻¹ - ηG)⁻¹
+    q = d * d - _square(z)
+    reached, y = _project(z / q + push * unit, unit, low, high, d)
 
     # K = J·(N - B)·J
-    e11, e12, e22 = n11 - a, n12 - b, n22 - d
+    e11, e12, e22 = d - b11, y - b12, d - b22
     mixed = 2 * (j12 * e12.conjugate()).real
     k11 = j11 * (j11 * e11 + mixed) + e22 * _square(j12)
     k22 = j22 * (j22 * e22 + mixed) + e11 * _square(j12)
@@ -94,9 +107,9 @@ def learn(
     if not delayed:
         apply(panels, pending, held + 2, side)
 
-    # -tr(ηGM) - logdet(I - ηGM)
-    trace = 2 * push * along
-    return -trace - math.log1p(-trace - push * push * (4 - _square(z)))
+    # ⟨ηG, N - M⟩ less the divergence from M to N
+    lost = ((y - z) * (y + z).conjugate()).real / q  # 1 - det N/det M
+    return 2 * push * (reached - played) + (lost + math.log1p(-lost)) - _square(y - z) / q
 
 
 @unfused
@@ -108,16 +121,23 @@ def play_and_learn(
     unit: Any,
     low: float,
     high: float,
-    pushes: Array,
+    d: float,
+    gaps: Array,
+    eta: float,
     side: int,
     delayed: bool,
     costs: float,
-    cost_scale: float,
+    most_costs: float,
     out: Array,
-) -> float:
-    """:func:`play` and :func:`learn` each pair of ``rows``. Returns ``costs`` with the rounds' added."""
-    for t in range(len(rows)):
-        i, j, now = rows[t, 0], rows[t, 1], held + 2 * t * delayed
-        play(panels, pending, now, i, j, unit, low, high, out[t])
-        costs += cost_scale * learn(panels, pending, now, i, j, unit, low, high, pushes[t], side, delayed)
-    return costs
+) -> tuple[int, float]:
+    """:func:`play` and :func:`learn` each pair of ``rows``, until ``costs`` reach ``most_costs``.
+
+    Returns the number of rounds played, and ``costs`` with theirs added.
+    """
+    t = 0
+    while t < len(rows) and costs < most_costs:
+        i, j, now, push = rows[t, 0], rows[t, 1], held + 2 * t * delayed, eta * gaps[t] / 4
+        play(panels, pending, now, i, j, unit, low, high, d, out[t])
+        costs += learn(panels, pending, now, i, j, unit, low, high, d, push, side, delayed) / eta
+        t += 1
+    return t, costs

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import math
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy import empty, ndarray
 import olframe
 from olframe_logdet.omd.descent import Descent
 from olframe_logdet.omd.pair_kernels import learn, play, play_and_learn
+from olframe_logdet.omd.schedules import Tuning
 from olframe_logdet.omd.sigma import Sigma
 
 _CHUNK = 8192
@@ -28,18 +30,26 @@ def gamma(n: int) -> float:
 
 
 class PairDescent(Descent):
-    """Σ starts at 2I. As a pair's lean runs from ``_low`` to ``_high``, P(first outcome) runs from 0 to 1."""
+    """Σ starts at dI, with d = 1 + δ. As a pair's lean runs over its range, P(first outcome) runs from 0 to 1.
 
-    _unit: complex
-    _low: float
-    _high: float
+    A ``reach`` below 1 narrows that range, and the predictions then place the lean within the narrow one.
+    """
 
-    def __init__(self, game: olframe.Game, eta: float | None) -> None:
-        super().__init__(game, eta)
+    _best_shift = 0.4
+    _unit: complex = 1.0
+
+    def __init__(self, game: olframe.Game, tuning: Tuning, reach: float = 1.0) -> None:
+        self._reach = reach
+        super().__init__(game, tuning)
         self._bind()
 
+    @staticmethod
+    @abc.abstractmethod
+    def leans(n: int, k: int) -> tuple[float, float]:
+        """The least and the greatest lean that a labeling can have."""
+
     def _bind(self) -> None:
-        shared = self._sigma.panels, self._sigma.pending, 0, 0, 0, self._unit, 0.0, 0.0
+        shared = self._sigma.panels, self._sigma.pending, 0, 0, 0, self._unit, 0.0, 0.0, 0.0
         self._play = olframe.bind_kernel(play, *shared, empty(2))
         self._learn = olframe.bind_kernel(learn, *shared, 0.0, 0, False)
 
@@ -50,13 +60,20 @@ class PairDescent(Descent):
         vars(self).update(attributes)
         self._bind()
 
-    def _prior(self) -> Sigma:
-        return Sigma(np.full((1, 1), 2, dtype=type(self._unit)))
+    def _prior(self, shift: float) -> Sigma:
+        return Sigma(np.full((1, 1), 1 + shift, dtype=type(self._unit)))
 
-    def _set_step(self) -> None:
-        super()._set_step()
-        self._push = self._step / (2 * self._labels())  # ηG per unit of payoff between the outcomes
-        self._cost_scale = (self._labels() - 1) / self._step
+    def _constants(self, shift: float) -> tuple[int, float]:
+        return 1, (1 + shift) ** 2 / 4
+
+    def _weight_at(self, capacity: int) -> float:
+        low, high = self.leans(capacity, self.game.k)
+        return 2 / (high - low)
+
+    def _begin(self, capacity: int, shift: float | None = None) -> None:
+        super()._begin(capacity, shift)
+        self._low, self._high = (self._reach * lean for lean in self.leans(capacity, self.game.k))
+        self._d = 1 + self._shift
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
         try:
@@ -69,8 +86,8 @@ class PairDescent(Descent):
             return np.array([-self._low, self._high]) / (self._high - self._low)  # a new item has no lean
         sigma, prediction = self._sigma, empty(2)
         self._play(
-            sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, prediction
-        )
+            sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, self._d, prediction
+        )  # fmt: skip
         return prediction
 
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
@@ -81,6 +98,10 @@ class PairDescent(Descent):
             legal = False
         if not legal:
             raise self._bad_payoff(payoff)
+        self.descend(items, one - other)
+
+    def descend(self, items: olframe.Items, gap: float) -> None:
+        """Learn that the first outcome paid ``gap`` more than the second. Any number will do."""
         try:
             first, second = items
             i, j = self._rows[first], self._rows[second]
@@ -89,10 +110,10 @@ class PairDescent(Descent):
         if i == j:
             i, j = self._admit(items)
         sigma = self._sigma
-        self._costs += self._cost_scale * self._learn(
-            sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high,
-            self._push * (one - other), sigma.side, sigma.delayed,
-        )  # fmt: skip
+        self._costs += self._learn(
+            sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, self._d,
+            self._step * gap / 4, sigma.side, sigma.delayed,
+        ) / self._step  # fmt: skip
         self._end_rounds(1)
 
     def _play_rows(self, items: olframe.Ints, payoffs: olframe.Floats, predictions: olframe.Floats) -> None:
@@ -107,10 +128,10 @@ class PairDescent(Descent):
                     self._admit(chunk[arrivals.pop()].tolist())
                 sigma = self._sigma
                 run = int(min(arrivals[-1] - t, sigma.rounds_to_flush(), self._step_ends - self._played))
-                self._costs = play_and_learn(
+                run, self._costs = play_and_learn(
                     sigma.panels, sigma.pending, sigma.held, rows[t : t + run], self._unit, self._low,
-                    self._high, self._push * gaps[t : t + run], sigma.side, sigma.delayed, self._costs,
-                    self._cost_scale, out[t:],
+                    self._high, self._d, gaps[t : t + run], self._step, sigma.side, sigma.delayed,
+                    self._costs, self._most_costs, out[t:],
                 )  # fmt: skip
                 self._end_rounds(run)
                 t += run
@@ -142,9 +163,9 @@ class ClustersDescent(PairDescent):
     beside a part that no prediction reads.
     """
 
-    def _begin(self, capacity: int) -> None:
-        self._unit, self._low, self._high = 1.0, -1 / (self.game.k - 1), 1.0
-        super()._begin(capacity)
+    @staticmethod
+    def leans(n: int, k: int) -> tuple[float, float]:
+        return -1 / (k - 1), 1.0
 
 
 class MaxCutDescent(ClustersDescent):
@@ -171,13 +192,12 @@ class MaxCutDescent(ClustersDescent):
 class GamblingDescent(PairDescent):
     """First wins or second. Σ is complex, and P(first wins) = (1 + γ·Im z)/2."""
 
-    def _labels(self) -> int:
-        return 2
+    _unit = 1j
 
-    def _begin(self, capacity: int) -> None:
-        self._weight = gamma(capacity)
-        self._unit, self._low, self._high = 1j, -1 / self._weight, 1 / self._weight
-        super()._begin(capacity)
+    @staticmethod
+    def leans(n: int, k: int) -> tuple[float, float]:
+        high = 1 / gamma(n)
+        return -high, high
 
     def scores(self) -> olframe.Floats:
         """Each team's mean lean toward beating the others; 0 if it is unseen."""

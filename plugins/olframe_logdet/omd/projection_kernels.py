@@ -1,6 +1,6 @@
 """Project on the constraints of one pair with k labels, by Newton's method.
 
-The pair's block is played as M(p) = I + k·Σ p_ab·vvᵀ, where v = e_a + e_(k+b) and p is the joint
+The pair's block is played as M(p) = δI + k·Σ p_ab·vvᵀ, where v = e_a + e_(k+b) and p is the joint
 distribution of the two labels. p minimises ⟨J, M(p)⟩ - logdet M(p). Divided by k, that has the gradient
 vᵀ(J - W)v and the Hessian H = k·(vᵀWv′)², with W = M⁻¹. Here p is flat: cell a·k + b is the labels (a, b).
 """
@@ -11,11 +11,11 @@ import numpy as np
 
 from olframe_common.inverse import invert
 from olframe_logdet.omd.dense_kernels import dot, factor, multiply, solve
-from olframe_logdet.omd.sigma_kernels import Array, inner, spliced
+from olframe_logdet.omd.sigma_kernels import Array, inner, lean, spliced
 
 # Planes of the work arrays.
-B, J, W, CHANGE, PRODUCT = range(5)
-P, SLOPE, STEP, BENT, RESIDUAL, DIRECTION = range(6)
+J, W, CHANGE, PRODUCT, B, B_INVERSE = range(6)
+P, SLOPE, STEP, BENT, RESIDUAL, DIRECTION, PLAYED = range(7)
 IS_FREE, LISTED = range(2)
 
 _CONVERGED = 1e-6
@@ -32,8 +32,8 @@ def work_arrays(k: int) -> tuple[Array, Array, Array, Array, bool | None]:
     """
     factored = min(k * k, _MOST_FACTORED)
     return (
-        np.zeros((5, 2 * k, 2 * k)),
-        np.zeros((6, k * k)),
+        np.zeros((6, 2 * k, 2 * k)),
+        np.zeros((7, k * k)),
         np.zeros((factored, factored)),
         np.zeros((2, k * k), dtype=np.int64),
         True if factored < k * k else None,
@@ -197,18 +197,17 @@ def _normalise(p: Array) -> None:
         p[cell] = p[cell] / total if total > 0 else 1 / len(p)
 
 
-@spliced
-def project(blocks: Array, vectors: Array, hessian: Array, marks: Array, many: bool | None) -> bool:
-    """Find p from B and J. Returns whether Newton's method converged."""
+@lean
+def project(
+    shift: float, blocks: Array, vectors: Array, hessian: Array, marks: Array, many: bool | None
+) -> bool:
+    """Find p from J, starting at a guess that need be no distribution. Returns whether that converged."""
     k, p, w, j = blocks.shape[1] // 2, vectors[P], blocks[W], blocks[J]
-    for a in range(k):
-        for b in range(k):
-            p[a * k + b] = blocks[B, a, k + b]
     _normalise(p)
     for cell in range(k * k):
         marks[IS_FREE, cell] = p[cell] > 0
     for _ in range(_MOST_STEPS):
-        set_block(p, 1.0, w)
+        set_block(p, shift, w)
         invert(w)
         for a in range(k):
             for b in range(k, 2 * k):
