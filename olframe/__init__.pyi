@@ -37,8 +37,10 @@ from .players.build import make_learner as make_learner
 from .players.build import make_nature as make_nature
 from .players.hooks import hookimpl as hookimpl
 from .players.local import as_local as as_local
+from .players.protocols import BanditLearner as BanditLearner
 from .players.protocols import Batched as Batched
 from .players.protocols import Bounded as Bounded
+from .players.protocols import BoundedInExpectation as BoundedInExpectation
 from .players.protocols import Certified as Certified
 from .players.protocols import Detailed as Detailed
 from .players.protocols import DrawForecasting as DrawForecasting
@@ -51,6 +53,7 @@ from .players.protocols import MistakeBounded as MistakeBounded
 from .players.protocols import Nature as Nature
 from .players.protocols import Observing as Observing
 from .players.protocols import Scoring as Scoring
+from .players.protocols import Segmented as Segmented
 from .players.protocols import Stateful as Stateful
 from .players.protocols import Studying as Studying
 from .players.protocols import Uncertain as Uncertain

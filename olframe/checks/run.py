@@ -16,6 +16,7 @@ from olframe.checks.subject import completed, subjects
 from olframe.checks.trial import Breach, Check, NotOffered, Trial
 from olframe.errors import InputError, OlframeError, Unsupported, unknown
 from olframe.players.build import SpecLike, resolve
+from olframe.players.protocols import Feedback, feedbacks
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
 
@@ -97,7 +98,7 @@ class _Examination:
         self._role, self._typed, self._spec, self._seed = role, typed, spec, seed
         self._checks = {check.name: check for check in CHECKS[role]}
         self._outcomes: dict[str, Outcome] = {}
-        self._trials: dict[Spec, Trial] = {}
+        self._trials: list[tuple[Spec, Trial]] = []
         self._refusals: dict[str, None] = {}
         usual = defaults.CHECK_NATURES if role == "learner" else defaults.CHECK_LEARNERS
         for opponent in against or usual:
@@ -106,8 +107,9 @@ class _Examination:
     def _admit(self, opponent: Spec) -> None:
         pair = (self._spec, opponent) if self._role == "learner" else (opponent, self._spec)
         trial = Trial(*pair, self._seed)
+        taken: list[Feedback] = ["full"]
         try:
-            trial.learner()
+            taken = feedbacks(trial.learner())
         except Unsupported as refusal:
             self._refusals[str(refusal)] = None
             return
@@ -115,7 +117,7 @@ class _Examination:
             raise
         except (Exception, SystemExit):  # valid-moves meets it again, and reports it
             pass
-        self._trials[opponent] = trial
+        self._trials += [(opponent, attrs.evolve(trial, feedback=feedback)) for feedback in taken]
 
     def verdict(self, names: Sequence[str]) -> Verdict:
         wanted = [name for name in self._checks if name in names]
@@ -129,7 +131,8 @@ class _Examination:
         ]
         blocked = any(outcome.status == "skipped" for outcome in outcomes)
         shown = (*blockers, *outcomes) if blocked else tuple(outcomes)
-        return Verdict(str(self._typed), self._role, tuple(map(str, self._trials)), shown)
+        opponents = tuple(dict.fromkeys(str(opponent) for opponent, _ in self._trials))
+        return Verdict(str(self._typed), self._role, opponents, shown)
 
     def _outcome(self, name: str) -> Outcome:
         if name not in self._outcomes:
@@ -152,7 +155,7 @@ class _Examination:
             seen = f"every game was refused: {'; '.join(self._refusals)}"
             return Outcome(check.name, "failed", expected, seen, None, self._reproduce(check, None))
         reasons = []
-        for opponent, trial in self._trials.items():
+        for opponent, trial in self._trials:
             try:
                 check.run(trial)
             except NotOffered as reason:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -10,13 +11,14 @@ import attrs
 import numpy as np
 
 from olframe.base.aliases import Floats, Items
+from olframe.engine.bandit import BanditFeedback
 from olframe.engine.match import Horizon, Match
 from olframe.engine.moves import show
 from olframe.engine.playing import play
 from olframe.engine.referee import Referee
 from olframe.games.game import Game
 from olframe.players.build import make_learner, make_nature
-from olframe.players.protocols import OptionalName, optional_method
+from olframe.players.protocols import Feedback, OptionalName, optional_method
 from olframe.players.spec import Spec
 
 OPENING = 40
@@ -63,6 +65,7 @@ class Trial:
     learner_spec: Spec
     nature_spec: Spec
     seed: int
+    feedback: Feedback = "full"
     _matches: dict[tuple[Horizon, int], Match] = attrs.field(factory=dict, init=False)
 
     @cached_property
@@ -73,12 +76,22 @@ class Trial:
         return make_nature(self.nature_spec, self.seed, repeat)
 
     def learner(self, game: Game | None = None, repeat: int = 0) -> Any:
-        return make_learner(self.learner_spec, game or self.game.replace(), self.seed, repeat)
+        """Under bandit feedback the draw depends on the query alone, so that two runs can be compared."""
+        learner = make_learner(self.learner_spec, game or self.game.replace(), self.seed, repeat)
+        if self.feedback == "full":
+            return learner
+        return BanditFeedback(learner, lambda items: random.Random(hash(items)).random())
 
     def match(self, horizon: Horizon, repeat: int = 0) -> Match:
         if (horizon, repeat) not in self._matches:
-            played = play(self.learner_spec, self.nature_spec, seed=self.seed, repeat=repeat, horizon=horizon)
-            self._matches[horizon, repeat] = played
+            self._matches[horizon, repeat] = play(
+                self.learner_spec,
+                self.nature_spec,
+                seed=self.seed,
+                repeat=repeat,
+                horizon=horizon,
+                feedback=self.feedback,
+            )
         return self._matches[horizon, repeat]
 
     def referee(self, learner: Any, nature: Any, rounds: int) -> None:

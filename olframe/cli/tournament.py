@@ -21,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--only-repeat", type=int, metavar="I", help="play only this repeat, counted from 0")
     add("--seed", type=int, metavar="N", help="from which every player's seed is hashed (default: 0)")
     add("--horizon", choices=("known", "hidden"), help="whether learners are told the number of rounds")
+    add("--feedback", choices=("full", "bandit"), help="bandit: learners see one drawn outcome's payoff")
     add("--checkpoints", type=int, metavar="N", help="points on each regret curve (default: 8)")
     add("--jobs", type=int, metavar="N", help="worker processes (default: 1)")
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from olframe.comparator.totals import Totals
+from olframe.engine.trace import Trace
 from olframe.games.game import Game
 
 SMALLEST_FORECAST = 1e-15
@@ -10,9 +11,13 @@ SMALLEST_FORECAST = 1e-15
 
 
 class Ledger:
-    """The loop appends each round to four flat lists, and :meth:`settle` adds them up."""
+    """The loop appends each round to four flat lists, and :meth:`settle` adds them up.
 
-    def __init__(self, game: Game) -> None:
+    A ``trace`` is filled with the rounds as they are settled.
+    """
+
+    def __init__(self, game: Game, trace: Trace | None = None) -> None:
+        self._trace, self._settled = trace, 0
         self._r, self._shape = game.r, game.shape
         self.items: list[int] = []
         self.predictions: list[float] = []
@@ -30,6 +35,10 @@ class Ledger:
         payoffs = np.array(self.payoffs).reshape(len(items), -1)
         predictions = np.array(self.predictions).reshape(payoffs.shape)
         predictions /= predictions.sum(axis=1, keepdims=True)  # the tolerance on the sum earns nothing
+        if self._trace is not None:
+            rows = self._trace[self._settled : self._settled + len(items)]
+            rows.items.flat, rows.predictions.flat, rows.payoffs.flat = items, predictions, payoffs
+            self._settled += len(items)
         wrong = payoffs < payoffs.max(axis=1, keepdims=True)
         decided = wrong.any(axis=1)
         self.payoff += float((predictions * payoffs).sum())

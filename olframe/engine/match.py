@@ -7,8 +7,12 @@ from typing import Any, Literal
 
 import attrs
 
+from olframe.players.protocols import Feedback
+
 Status = Literal["ok", "unsupported", "failed"]
 Horizon = Literal["known", "hidden"]
+BRACKETS = ("best", "regret", "switching_regret")
+"""The fields that hold a :class:`Bracket`."""
 
 
 @attrs.frozen
@@ -35,6 +39,10 @@ class Checkpoint:
     regret: Bracket
     bound: float | None = None
     certificate: float | None = None
+    switching_regret: Bracket | None = None
+    mistakes: float | None = None
+    error_rate: float | None = None
+    log_loss: float | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -43,7 +51,9 @@ class Match:
 
     ``seconds`` is the learner's time over the rounds, without compilation; ``setup_seconds`` is the time to
     build it, imports included. ``comparator`` says how ``best`` was found. ``error`` is the cause when the
-    match is unsupported or failed, and ``reproduce`` a command that plays it again.
+    match is unsupported or failed, and ``reproduce`` a command that plays it again. ``switching_regret`` is
+    against the best labeling of each segment that the Nature names. With ``bound_in_expectation``, the bound
+    is on the mean over many matches, and this one may exceed it.
     """
 
     learner: str
@@ -52,6 +62,7 @@ class Match:
     status: Status = "ok"
     seed: int = 0
     horizon: Horizon = "known"
+    feedback: Feedback = "full"
     game: str | None = None
     n: int | None = None
     k: int | None = None
@@ -60,8 +71,10 @@ class Match:
     payoff: float | None = None
     best: Bracket | None = None
     regret: Bracket | None = None
+    switching_regret: Bracket | None = None
     comparator: str | None = None
     bound: float | None = None
+    bound_in_expectation: bool = False
     certificate: float | None = None
     error_rate: float | None = None
     log_loss: float | None = None
@@ -82,6 +95,9 @@ class Match:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Match:
         """The inverse of :meth:`to_record`."""
-        brackets = {key: Bracket(**record[key]) for key in ("best", "regret") if record[key] is not None}
-        curve = tuple(Checkpoint(**{**at, "regret": Bracket(**at["regret"])}) for at in record["curve"])
-        return cls(**{**record, **brackets, "curve": curve})
+        curve = tuple(Checkpoint(**_with_brackets(at)) for at in record["curve"])
+        return cls(**{**_with_brackets(record), "curve": curve})
+
+
+def _with_brackets(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {**record, **{key: Bracket(**record[key]) for key in BRACKETS if record.get(key) is not None}}

@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
-from hashlib import sha256
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from olframe.comparator.totals import Totals
-from olframe.engine.match import Bracket, Checkpoint, Horizon, Match
+from olframe.engine.bandit import BanditFeedback
+from olframe.engine.hindsight import Segments, best_payoff
+from olframe.engine.match import Checkpoint, Horizon, Match
 from olframe.engine.referee import Referee
+from olframe.engine.trace import Trace
 from olframe.errors import IllegalMove, InputError, one_of, whole
 from olframe.games.game import Game
 from olframe.players.build import SpecLike, make_learner, make_nature, spec_of
-from olframe.players.protocols import Learner, Nature, OptionalName, optional_method
+from olframe.players.protocols import (
+    Feedback,
+    Learner,
+    Nature,
+    OptionalName,
+    optional_method,
+    require_feedback,
+)
+from olframe.players.spec import Spec
 
 CHECKPOINTS = 8
 _FEWEST_ROUNDS_BETWEEN = 8
-_REMEMBERED = 1024
-_brackets: OrderedDict[tuple[object, ...], tuple[Bracket, str]] = OrderedDict()
 
 
 def play(
@@ -32,28 +38,38 @@ def play(
     seed: int = 0,
     repeat: int = 0,
     horizon: Horizon = "known",
+    feedback: Feedback = "full",
     checkpoints: int = CHECKPOINTS,
     progress: Callable[[int], None] | None = None,
 ) -> Match:
     """Play one match. Each player is a spec, a class or an object.
 
-    ``horizon="hidden"`` builds the learner with ``rounds=None``. ``checkpoints`` is the number of evenly
-    spaced points on the regret curve. ``progress`` is told now and then how many rounds are done.
+    ``horizon="hidden"`` builds the learner with ``rounds=None``. ``feedback="bandit"`` tells it only the
+    payoff of an outcome drawn from its prediction. ``checkpoints`` is the number of evenly spaced points on
+    the regret curve. ``progress`` is told now and then how many rounds are done.
 
     >>> match = play("per-query", "planted:n=8,rounds=400")
     >>> match.regret.exact, match.regret.upper == match.best.upper - match.payoff
     (True, True)
     """
-    return Fixture(learner, nature, seed, repeat, horizon).play(whole("checkpoints", checkpoints), progress)
+    fixture = Fixture(learner, nature, seed, repeat, horizon, feedback)
+    return fixture.play(whole("checkpoints", checkpoints), progress)
 
 
 class Fixture:
     """A match whose Nature is built, so that its game is known whether or not the learner can play it."""
 
     def __init__(
-        self, learner: SpecLike | Learner, nature: SpecLike | Nature, seed: int, repeat: int, horizon: Horizon
+        self,
+        learner: SpecLike | Learner,
+        nature: SpecLike | Nature,
+        seed: int,
+        repeat: int,
+        horizon: Horizon,
+        feedback: Feedback,
     ) -> None:
         one_of("horizon", horizon, Horizon)
+        one_of("feedback", feedback, Feedback)
         seed, repeat = whole("seed", seed), whole("repeat", repeat, least=0)
         self._learner: Any = learner
         self._learner_spec, nature_spec = spec_of(learner), spec_of(nature)
@@ -70,7 +86,7 @@ class Fixture:
         self.game, self._rounds = game.replace(), game.rounds
         self.header: dict[str, Any] = {
             **{"learner": self._names[0], "nature": self._names[1]},
-            **{"seed": seed, "repeat": repeat, "horizon": horizon},
+            **{"seed": seed, "repeat": repeat, "horizon": horizon, "feedback": feedback},
             **{"game": game.kind, "n": game.n, "k": game.k, "r": game.r, "rounds": game.rounds},
         }
         """The fields of the :class:`Match` that are known before play."""
@@ -79,27 +95,43 @@ class Fixture:
         started = perf_counter()
         learner = self.build_learner()
         setup_seconds = perf_counter() - started
-        referee = Referee(self.game, learner, self._nature, self._names)
+        starts = optional_method(self._nature, "segments")
+        segments = Segments(self.game, starts, f"Nature {self._names[1]}") if starts else None
+        rounds = Trace.blank(self.game) if segments else None
+        referee = Referee(self.game, learner, self._nature, self._names, rounds)
+        bound, forecasts = _kind_of_bound(learner), optional_method(learner, "forecast")
         ledger, curve = referee.ledger, []
         for stop in _stops(self._rounds, checkpoints):
             referee.play_until(stop, progress)
-            best, method = _best(self.game, ledger.totals(), quick=stop < self._rounds)
+            best, method = best_payoff(self.game, ledger.totals(), quick=stop < self._rounds)
+            switching = segments.best(rounds[:stop]) if segments and rounds else None
             # A bound assumes that each round is learned before the next is predicted.
             claimant = None if referee.was_delayed else learner
-            claims = self._claim(claimant, "bound"), self._claim(claimant, "certificate")
-            curve.append(Checkpoint(stop, ledger.payoff, best - ledger.payoff, *claims))
+            last = Checkpoint(
+                round=stop,
+                payoff=ledger.payoff,
+                regret=best - ledger.payoff,
+                bound=self._claim(claimant, bound),
+                certificate=self._claim(claimant, "certificate"),
+                switching_regret=switching and switching - ledger.payoff,
+                mistakes=ledger.mistakes,
+                error_rate=ledger.mistakes / ledger.decided if ledger.decided else None,
+                log_loss=ledger.surprise / ledger.decided if ledger.decided and forecasts else None,
+            )
+            curve.append(last)
         counts_mistakes = self.game.rules.asks_once
-        has_log_loss = ledger.decided and optional_method(learner, "forecast")
         return Match(
             **self.header,
             payoff=ledger.payoff,
             best=best,
-            regret=curve[-1].regret,
+            regret=last.regret,
+            switching_regret=last.switching_regret,
             comparator=method,
-            bound=curve[-1].bound,
-            certificate=curve[-1].certificate,
-            error_rate=ledger.mistakes / ledger.decided if ledger.decided else None,
-            log_loss=ledger.surprise / ledger.decided if has_log_loss else None,
+            bound=last.bound,
+            bound_in_expectation=bound == "expected_bound" and last.bound is not None,
+            certificate=last.certificate,
+            error_rate=last.error_rate,
+            log_loss=last.log_loss,
             mistakes=ledger.mistakes if counts_mistakes else None,
             mistake_bound=self._claim(claimant, "mistake_bound") if counts_mistakes else None,
             seconds=referee.seconds,
@@ -112,12 +144,19 @@ class Fixture:
         )
 
     def build_learner(self) -> Learner:
-        """A fresh learner, told as much of the game as the horizon allows; or the object that was given."""
+        """A fresh learner, or the object that was given, told as much as the horizon and feedback allow."""
+        seed, repeat, feedback = (self.header[key] for key in ("seed", "repeat", "feedback"))
         if self._learner_spec is None:
-            self._check_fit(getattr(self._learner, "game", None))
-            return self._learner
-        told = self.game.replace(rounds=None if self.header["horizon"] == "hidden" else self._rounds)
-        return make_learner(self._learner_spec, told, self.header["seed"], self.header["repeat"])
+            learner = self._learner
+            self._check_fit(getattr(learner, "game", None))
+        else:
+            told = self.game.replace(rounds=None if self.header["horizon"] == "hidden" else self._rounds)
+            learner = make_learner(self._learner_spec, told, seed, repeat)
+        require_feedback(learner, feedback)
+        if feedback == "full":
+            return learner
+        draws = Spec(feedback).rng("feedback", seed, repeat)
+        return BanditFeedback(learner, lambda items: draws.random())
 
     def _check_fit(self, own: object) -> None:
         """Refuse a learner object that was built for another game, where its bound would mean nothing."""
@@ -132,6 +171,11 @@ class Fixture:
         if not isinstance(value, int | float | np.number) or not math.isfinite(value):
             raise IllegalMove(f"learner {self._names[0]} gave the {name} {value!r}, which is not a number")
         return float(value)
+
+
+def _kind_of_bound(learner: Learner) -> OptionalName:
+    """A sure bound says more than one in expectation."""
+    return "bound" if optional_method(learner, "bound") else "expected_bound"
 
 
 def _stops(rounds: int, checkpoints: int) -> list[int]:
@@ -151,18 +195,3 @@ def _details(player: object, who: str) -> dict[str, str | float | bool]:
         key: value if isinstance(value, int | float) and math.isfinite(value) else str(value)
         for key, value in plain.items()
     }
-
-
-def _best(game: Game, totals: Totals, quick: bool) -> tuple[Bracket, str]:
-    """The comparator's answer, remembered: an oblivious Nature shows every learner the same stream."""
-    arrays = [totals.queries, totals.sums]
-    if game.graph is not None:
-        arrays += [game.graph.indptr, game.graph.indices, game.graph.data]
-    digests = (sha256(np.ascontiguousarray(array).data).digest() for array in arrays)
-    key = (game.rules, game.n, game.k, game.r, game.budget, quick, *digests)
-    if key not in _brackets:
-        best = game.best(totals, quick)
-        _brackets[key] = Bracket(float(best.lower), float(best.upper)), best.method
-        if len(_brackets) > _REMEMBERED:
-            _brackets.popitem(last=False)
-    return _brackets[key]

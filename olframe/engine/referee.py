@@ -10,6 +10,7 @@ from olframe.base.aliases import Facts, Floats, Items
 from olframe.base.kernels import compilations
 from olframe.engine.ledger import Ledger
 from olframe.engine.moves import Foul, Moves
+from olframe.engine.trace import Trace
 from olframe.errors import IllegalMove
 from olframe.games.game import Game
 from olframe.players.protocols import Learner, Nature, optional_method, teach
@@ -27,11 +28,13 @@ class Referee:
     moment's rounds when the last is scored. ``was_delayed`` says that this has happened.
     """
 
-    def __init__(self, game: Game, learner: Learner, nature: Nature, names: tuple[str, str]) -> None:
+    def __init__(
+        self, game: Game, learner: Learner, nature: Nature, names: tuple[str, str], trace: Trace | None = None
+    ) -> None:
         self.game, self.learner, self.nature = game, learner, nature
         self._learner_name, self._nature_name = f"learner {names[0]}", f"Nature {names[1]}"
         self._moves = Moves(game)
-        self.ledger = Ledger(game)
+        self.ledger = Ledger(game, trace)
         self.round = 0
         self.seconds = 0.0
         self.was_delayed = False

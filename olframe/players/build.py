@@ -11,7 +11,7 @@ import numpy as np
 from olframe.errors import InputError, unknown
 from olframe.games.game import Game
 from olframe.players.parameters import REQUIRED, Parameter, parameters, wanted
-from olframe.players.protocols import Learner, Nature
+from olframe.players.protocols import Feedback, Learner, Nature, feedbacks, require_feedback
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
 
@@ -32,7 +32,9 @@ class Blueprint:
 
     def build(self, **supplied: Any) -> Any:
         player = self.factory(**wanted(self.factory, **supplied), **self.arguments)
-        needs = ("predict", "update") if self.role == "learner" else ("game", "present", "reveal")
+        needs: tuple[str, ...] = ("game", "present", "reveal")
+        if self.role == "learner":
+            needs = ("predict",) if feedbacks(player) else ("predict", "update")
         for name in needs:
             if not hasattr(player, name):
                 raise InputError(f"{self.spec} is not a {self.role}: it has no {name!r}")
@@ -45,8 +47,10 @@ class SpecFactory:
 
     spec: Spec
 
-    def __call__(self, game: Game, rng: np.random.Generator) -> Learner:
-        return resolve("learner", self.spec).build(game=game, rng=rng)
+    def __call__(self, game: Game, rng: np.random.Generator, feedback: Feedback = "full") -> Learner:
+        learner = resolve("learner", self.spec).build(game=game, rng=rng)
+        require_feedback(learner, feedback)
+        return learner
 
     @property
     def __name__(self) -> str:

@@ -12,7 +12,7 @@ from olframe.base.aliases import Floats, Items
 from olframe.errors import IllegalMove, TooLarge
 from olframe.games.game import MAX_OUTCOMES, Game
 from olframe.players.parameters import parameters, wanted
-from olframe.players.protocols import Learner
+from olframe.players.protocols import Learner, require_feedback
 from olframe.players.wrapper import Wrapper
 
 
@@ -22,6 +22,7 @@ class _Translated(Wrapper):
     withheld = ("mistake_bound", "draw_probability", "scores", "uncertainties", "grow")
 
     def __init__(self, game: Game, inner: Learner) -> None:
+        require_feedback(inner, "full")
         super().__init__(inner)
         self.game = game
         self._labels_shape = (game.k,) * game.r

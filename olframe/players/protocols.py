@@ -2,20 +2,26 @@
 
 A round runs ``present``, ``facts_before`` → ``observe``, ``forecast``, ``predict``, ``reveal``,
 ``facts_after`` → ``observe``, ``update``. Only ``present``, ``predict``, ``reveal`` and ``update`` are
-required. Ask what a player offers with :func:`optional_method`: ``isinstance`` looks only at names.
+required, and under bandit feedback ``update_bandit`` takes the place of ``update``. Ask what a player offers
+with :func:`optional_method`: ``isinstance`` looks only at names.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Protocol, overload, runtime_checkable
 
 import numpy as np
 
 from olframe.base.aliases import Facts, Floats, Ints, Items, State
+from olframe.errors import Unsupported
 
 if TYPE_CHECKING:
     from olframe.games.game import Game
+
+Feedback = Literal["full", "bandit"]
+UPDATES: dict[Feedback, OptionalName] = {"full": "update", "bandit": "update_bandit"}
+"""The method through which a learner takes each kind of feedback."""
 
 
 @runtime_checkable
@@ -27,6 +33,16 @@ class Learner(Protocol):
 
     def update(self, items: Items, payoff: Floats) -> None:
         """Learn the payoff of every outcome. Follows ``predict`` on the same items."""
+
+
+@runtime_checkable
+class BanditLearner(Protocol):
+    """Plays under bandit feedback. One without ``update`` plays under no other."""
+
+    def predict(self, items: Items) -> Floats: ...
+
+    def update_bandit(self, items: Items, outcome: int, payoff: float) -> None:
+        """Learn the payoff of one outcome, drawn from the prediction: its index in ``prediction.flat``."""
 
 
 @runtime_checkable
@@ -55,6 +71,15 @@ class Bounded(Protocol):
         """The regret guaranteed in advance, in payoff units, or None if no theorem applies.
 
         It covers ``game.rounds`` rounds or, where the horizon is hidden, the rounds played so far.
+        """
+
+
+@runtime_checkable
+class BoundedInExpectation(Protocol):
+    def expected_bound(self) -> float | None:
+        """Like ``bound``, for the mean regret against a Nature that does not adapt to the predictions.
+
+        It is the only claim that counts under bandit feedback.
         """
 
 
@@ -112,6 +137,14 @@ class Informative(Protocol):
 
 
 @runtime_checkable
+class Segmented(Protocol):
+    """A Nature whose world changes."""
+
+    def segments(self) -> Iterable[int]:
+        """The rounds, counted from 0, at which a new stretch begins. Asked at each checkpoint."""
+
+
+@runtime_checkable
 class Growing(Protocol):
     def grow(self, n: int) -> None:
         """Make room for ``n`` items in all. Called between rounds, with an ``n`` that never falls."""
@@ -152,16 +185,21 @@ class Detailed(Protocol):
 
 PassedOn = Literal[
     "bound", "certificate", "mistake_bound", "forecast", "draw_probability", "scores", "uncertainties",
-    "observe", "details", "grow", "state", "restore",
+    "observe", "details", "grow", "state", "restore", "expected_bound",
 ]  # fmt: skip
 """The optional methods that a wrapper may pass on."""
 
-OptionalName = PassedOn | Literal["facts_before", "facts_after", "study", "update_many", "parts"]
+OptionalName = (
+    PassedOn
+    | Literal[
+        "facts_before", "facts_after", "segments", "study", "update", "update_bandit", "update_many", "parts"
+    ]
+)
 
 
 @overload
 def optional_method(
-    player: object, name: Literal["bound", "certificate", "mistake_bound"]
+    player: object, name: Literal["bound", "expected_bound", "certificate", "mistake_bound"]
 ) -> Callable[[], float | None] | None: ...
 @overload
 def optional_method(player: object, name: Literal["forecast"]) -> Callable[[Items], Floats] | None: ...
@@ -197,6 +235,18 @@ def optional_method(player: object, name: str) -> Any:
     """The player's method of this name, or None. Data that shares the name, such as ``scores``, is not it."""
     found = getattr(player, name, None)
     return found if callable(found) else None
+
+
+def feedbacks(learner: object) -> list[Feedback]:
+    """The kinds of feedback that a learner can take."""
+    return [feedback for feedback, method in UPDATES.items() if optional_method(learner, method)]
+
+
+def require_feedback(learner: object, feedback: Feedback) -> None:
+    """Refuse a learner that takes only the other kind of feedback."""
+    taken = feedbacks(learner)
+    if taken and feedback not in taken:
+        raise Unsupported(f"it needs {taken[0]} feedback, having no {UPDATES[feedback]}()")
 
 
 def teach(learner: Learner, items: Items, payoff: Floats, before: Facts, after: Facts) -> None:

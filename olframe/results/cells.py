@@ -15,6 +15,9 @@ from olframe.engine.match import Bracket, Match
 Stream: TypeAlias = tuple[int, int]
 """A seed and a repeat. A Nature draws the same random numbers for every learner that shares them."""
 
+_UNUSUAL = {"horizon": "hidden", "feedback": "bandit"}
+"""The settings that a learner's name gives, where other matches were played without them."""
+
 
 def mean(values: Collection[float]) -> float:
     """The mean, which does not depend on the order of the values."""
@@ -83,6 +86,10 @@ class ResultCell:
     def regret(self) -> Bracket:
         return mean_bracket(self.regrets.values())
 
+    @property
+    def bound_in_expectation(self) -> bool:
+        return any(match.bound_in_expectation for match in self.finished)
+
     def average(self, field: str) -> float | None:
         return mean_of_all([getattr(match, field) for match in self.finished])
 
@@ -133,10 +140,13 @@ def sections(matches: Sequence[Match]) -> list[Section]:
     """A section for each game, in the order in which the matches come."""
     # A match that died early may not know its game, though another match of the same Nature does.
     games = {match.nature: game_title(match) for match in matches if match.game}
-    mixed = len({match.horizon for match in matches}) > 1
+    mixed = [field for field in _UNUSUAL if len({getattr(match, field) for match in matches}) > 1]
     found: dict[str, dict[str, dict[str, ResultCell]]] = defaultdict(lambda: defaultdict(dict))
     for match in matches:
-        learner = match.learner + (" (hidden horizon)" if mixed and match.horizon == "hidden" else "")
+        unusual = [
+            f"{_UNUSUAL[field]} {field}" for field in mixed if getattr(match, field) == _UNUSUAL[field]
+        ]
+        learner = match.learner + (f" ({', '.join(unusual)})" if unusual else "")
         cells = found[game_title(match) or games.get(match.nature) or "unknown game"][match.nature]
         if learner not in cells:
             cells[learner] = ResultCell(learner, match.nature)

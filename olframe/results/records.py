@@ -15,14 +15,17 @@ from olframe.base.text import printable, spreadsheet_safe
 from olframe.engine.match import Bracket, Checkpoint, Match
 from olframe.results.growth import parsed
 
-_BRACKETS = {"best": ("best_lower", "best_upper"), "regret": ("regret", "regret_lower", "regret_upper")}
+_BRACKETS = {
+    "best": ("best_lower", "best_upper"),
+    **{key: (key, f"{key}_lower", f"{key}_upper") for key in ("regret", "switching_regret")},
+}
 FIGURES = (
     *(column for columns in _BRACKETS.values() for column in columns),
     *(name for name, kind in Match.__annotations__.items() if kind == "float | None"),
 )
 """The columns that hold numbers even where every match lacks one."""
 
-_IDENTITY = ("learner", "nature", "repeat", "seed", "horizon", "game")
+_IDENTITY = ("learner", "nature", "repeat", "seed", "horizon", "feedback", "game")
 
 
 def _flat(record: Match | Checkpoint) -> dict[str, Any]:

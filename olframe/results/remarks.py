@@ -65,7 +65,9 @@ def _broken_bounds(section: Section) -> list[str]:
     found = []
     for cell in section.played:
         broken = sum(
-            exceeds(match.regret.lower if match.regret else None, match.bound)
+            exceeds(
+                match.regret.lower if match.regret and not match.bound_in_expectation else None, match.bound
+            )
             or exceeds(match.mistakes, match.mistake_bound)
             for match in cell.finished
         )

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Sequence
 import attrs
 
 from olframe.engine.match import Bracket
-from olframe.results.cells import ResultCell, Section
+from olframe.results.cells import ResultCell, Section, mean_bracket
 from olframe.results.growth import Exponent, Growth, fit_all
 from olframe.results.remarks import Remarks, listed
 from olframe.results.standings import Standing, Standings, rank
 
 MISSING = "–"
+_EXPECTED = "E "
 _SPREADS = ("regret", "mistakes")
 _ROUNDING = 1e-9
 _MOST_IN_A_SENTENCE = 4
@@ -94,6 +95,7 @@ _TITLES = {
     "regret": "regret",
     "regret spread": "",
     "bound": "bound",
+    "switching_regret": "switching regret",
     "error_rate": "error rate",
     "log_loss": "log loss",
     "time": "time per round",
@@ -116,10 +118,13 @@ def _varies(cell: ResultCell, field: str) -> bool:
 
 def _figures(cell: ResultCell, number: Callable[[float | Bracket | None], str]) -> dict[str, str]:
     error_rate, log_loss = cell.average("error_rate"), cell.average("log_loss")
+    switching = [match.switching_regret for match in cell.finished if match.switching_regret]
     spreads = {field: cell.spread(field) for field in _SPREADS}
     return {
         "regret": number(cell.regret),
-        **{field: number(cell.average(field)) for field in ("bound", "mistakes", "mistake_bound")},
+        "bound": _EXPECTED * cell.bound_in_expectation + number(cell.average("bound")),
+        "switching_regret": number(mean_bracket(switching) if switching else None),
+        **{field: number(cell.average(field)) for field in ("mistakes", "mistake_bound")},
         **{f"{field} spread": "" if sd is None else f"± {number(sd)}" for field, sd in spreads.items()},
         "error_rate": MISSING if error_rate is None else f"{error_rate:.1%}",
         "log_loss": MISSING if log_loss is None else f"{log_loss:.3f}",
@@ -261,6 +266,9 @@ def legend(tables: Sequence[ResultTable], bold: bool = True) -> list[str]:
         "± is the standard deviation over the repeats.": "±" in starts,
         "[a, b] is a certified bracket.": "[" in starts,
         "The bound is the regret that the learner guarantees.": "bound" in columns,
+        "E marks a bound in expectation, against a Nature that does not adapt; one match may exceed it.": any(
+            text.startswith(_EXPECTED) for text in figures
+        ),
         '"Behind" is paired over shared streams, for all pairs at once.': "behind" in columns or sentences,
         "A tie gives the ranks that the repeats leave open.": "tie" in figures or " tie " in sentences,
         "Bold marks the least regret and its ties.": bold and any(row.leads for row in rows),

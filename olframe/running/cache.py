@@ -37,7 +37,7 @@ class MatchCache:
 
     def _key(self, pairing: Pairing) -> MatchKey:
         specs = self._specs[0][pairing.learner], self._specs[1][pairing.nature]
-        return MatchKey(*specs, self._plan.seed, self._plan.horizon, pairing.repeat)
+        return MatchKey(*specs, self._plan.seed, self._plan.horizon, self._plan.feedback, pairing.repeat)
 
     def finished(self, pairing: Pairing) -> Match | None:
         """The stored match, unless it is missing, failed or stale."""

@@ -11,6 +11,7 @@ from olframe.engine.match import Horizon
 from olframe.engine.playing import CHECKPOINTS
 from olframe.errors import InputError, one_of, several, whole
 from olframe.players.build import resolve, spec_of
+from olframe.players.protocols import Feedback
 from olframe.players.registry import Role
 from olframe.players.spec import Spec, expand, grid_size
 
@@ -34,6 +35,7 @@ class Plan:
     repeats: range
     seed: int
     horizon: Horizon
+    feedback: Feedback
     checkpoints: int
     timeout: float | None
 
@@ -47,11 +49,13 @@ class Plan:
         only_repeat: int | None = None,
         seed: int = 0,
         horizon: Horizon = "known",
+        feedback: Feedback = "full",
         checkpoints: int = CHECKPOINTS,
         timeout: float | None = None,
     ) -> Plan:
         """Check what the user gave, without building a player."""
         one_of("horizon", horizon, Horizon)
+        one_of("feedback", feedback, Feedback)
         if timeout is not None and not (
             isinstance(timeout, int | float) and timeout is not True and 0 < timeout < math.inf
         ):
@@ -65,7 +69,8 @@ class Plan:
         played = range(repeats)
         if only_repeat is not None:
             played = range(whole("only-repeat", only_repeat, least=0), only_repeat + 1)
-        return cls(*players, played, whole("seed", seed), horizon, checkpoints, timeout and float(timeout))
+        seed, timeout = whole("seed", seed), timeout and float(timeout)
+        return cls(*players, played, seed, horizon, feedback, checkpoints, timeout)
 
     def players(self) -> list[tuple[Role, Spec]]:
         roles: dict[Role, tuple[Spec, ...]] = {"learner": self.learners, "nature": self.natures}
@@ -83,7 +88,8 @@ class Plan:
     def header(self, pairing: Pairing) -> dict[str, Any]:
         """The fields of a match's record that are known before its Nature is built."""
         names = {"learner": str(self.learners[pairing.learner]), "nature": str(self.natures[pairing.nature])}
-        return {**names, "repeat": pairing.repeat, "seed": self.seed, "horizon": self.horizon}
+        settings = {"seed": self.seed, "horizon": self.horizon, "feedback": self.feedback}
+        return {**names, "repeat": pairing.repeat, **settings}
 
 
 def _count(players: list[Any]) -> int:

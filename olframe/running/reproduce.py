@@ -22,6 +22,8 @@ def reproduce(plan: Plan, pairing: Pairing) -> str:
     settings: dict[str, Any] = {"seed": plan.seed, "repeat": pairing.repeat}
     if plan.horizon != "known":
         settings["horizon"] = plan.horizon
+    if plan.feedback != "full":
+        settings["feedback"] = plan.feedback
     if plan.checkpoints != CHECKPOINTS:
         settings["checkpoints"] = plan.checkpoints
     players: list[tuple[Role, Spec]] = [("learner", learner), ("nature", nature)]

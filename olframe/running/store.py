@@ -1,4 +1,4 @@
-"""A directory of results. Each run appends to a log of its own, and nothing is ever rewritten.
+"""A directory of results. Each run appends to a log of its own, and no log is ever rewritten.
 
 So runs need no lock, and a kill or a full disk can cost only the line that was being written.
 """
@@ -22,7 +22,7 @@ from olframe.engine.match import Match
 from olframe.errors import InputError
 from olframe.results.results import Results
 
-FORMAT, VERSION = "olframe-results", 1
+FORMAT, VERSION = "olframe-results", 2
 MARKER = "olframe-results.json"
 _LOGS = "run-[0-9]*-*.jsonl"
 _SYNC_SECONDS = 0.5
@@ -40,6 +40,7 @@ class MatchKey(NamedTuple):
     nature: str
     seed: int
     horizon: str
+    feedback: str
     repeat: int
 
 
@@ -83,13 +84,12 @@ class Store:
         if self.directory.exists() and not self.directory.is_dir():
             raise InputError(f"{directory} is a file, not a directory of results")
         self.exists = (self.directory / MARKER).exists()
-        if self.exists:
-            self._check_format()
+        self._version = self._checked_version() if self.exists else None
         self._logs = sorted(self.directory.glob(_LOGS)) if self.exists else []
         for log in self._logs:
             self._read(log)
 
-    def _check_format(self) -> None:
+    def _checked_version(self) -> int:
         marker = self.directory / MARKER
         try:
             found = json.loads(marker.read_bytes())
@@ -103,6 +103,7 @@ class Store:
                 f"{self.directory} holds results in format version {version}, and this olframe reads "
                 f"version {VERSION}; upgrade olframe"
             )
+        return version
 
     def _read(self, log: Path) -> None:
         damaged = []
@@ -125,7 +126,9 @@ class Store:
             )
             return
         match = Match.from_record(line["match"])
-        key = MatchKey(line["learner"], line["nature"], match.seed, match.horizon, match.repeat)
+        key = MatchKey(
+            line["learner"], line["nature"], match.seed, match.horizon, match.feedback, match.repeat
+        )
         self.records.setdefault(key, []).append(
             StoredMatch(key, line["checkpoints"], dict(line["sources"]), match)
         )
@@ -133,7 +136,7 @@ class Store:
     @contextmanager
     def log(self, snapshot: Snapshot, versions: Mapping[str, str]) -> Iterator[Callable[[StoredMatch], None]]:
         """Start this run's log, and yield the function that adds a match to it."""
-        if not self.exists:
+        if self._version != VERSION:  # an older olframe would take the new lines for damage
             self.directory.mkdir(parents=True, exist_ok=True)
             with atomic_write(self.directory / MARKER) as marker:
                 marker.write(json.dumps({"format": FORMAT, "version": VERSION}).encode() + b"\n")

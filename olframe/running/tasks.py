@@ -45,7 +45,8 @@ def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = (
     pairing, header = task.pairing, plan.header(task.pairing)
     learner, builder = plan.learners[pairing.learner], header["nature"]
     try:
-        fixture = Fixture(learner, plan.natures[pairing.nature], plan.seed, pairing.repeat, plan.horizon)
+        nature = plan.natures[pairing.nature]
+        fixture = Fixture(learner, nature, plan.seed, pairing.repeat, plan.horizon, plan.feedback)
         header, builder = fixture.header, header["learner"]
         if task.stage == "match":
             return Reply(fixture.play(plan.checkpoints))

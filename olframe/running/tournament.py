@@ -8,6 +8,7 @@ from typing import Any
 
 from olframe.engine.match import Horizon
 from olframe.engine.playing import CHECKPOINTS
+from olframe.players.protocols import Feedback
 from olframe.results.results import Results
 from olframe.running.run import Run
 
@@ -19,6 +20,7 @@ def tournament(
     repeats: int = 1,
     seed: int = 0,
     horizon: Horizon = "known",
+    feedback: Feedback = "full",
     checkpoints: int = CHECKPOINTS,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -46,6 +48,7 @@ def tournament(
         repeats=repeats,
         seed=seed,
         horizon=horizon,
+        feedback=feedback,
         checkpoints=checkpoints,
         jobs=jobs,
         scheduler=scheduler,

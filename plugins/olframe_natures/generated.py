@@ -70,14 +70,22 @@ class Generated:
         n, k, r = self.n, 2 if self.k is None else self.k, 2 if self.r is None else self.r
         rounds = ROUNDS_PER_ITEM * n if self.rounds is None else self.rounds
         if kind == "gambling":
-            return Game.gambling(n, rounds), self.rng.permutation(n)
-        if kind == "max-cut":
+            game = Game.gambling(n, rounds)
+        elif kind == "max-cut":
             game = Game.max_cut(n, rounds, self.directed is not False)
         elif kind == "clusters":
             game = Game.clusters(n, 3 if self.k is None else k, rounds)
         else:
             game = Game.local(n, k, r, rounds)
-        return game, self.rng.integers(game.k, size=n)
+        return game, self.labeling(game)
+
+    def labeling(self, game: Game) -> Ints:
+        """A labeling drawn uniformly: in gambling, a ranking."""
+        return (
+            self.rng.permutation(game.n)
+            if game.kind == "gambling"
+            else self.rng.integers(game.k, size=game.n)
+        )
 
     def _vertex_game(self, kind: Kind) -> tuple[Game, Ints]:
         graph, hidden = network(self.graph or "path", self.n, self.rng)

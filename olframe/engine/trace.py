@@ -1,0 +1,35 @@
+"""Every round of a match."""
+
+from __future__ import annotations
+
+import math
+
+import attrs
+import numpy as np
+
+from olframe.base.aliases import Floats, Ints
+from olframe.base.memory import require_memory
+from olframe.games.game import Game
+
+
+@attrs.frozen(eq=False)
+class Trace:
+    """Arrays with a row for each round: its query, its prediction and the payoff of every outcome."""
+
+    items: Ints
+    predictions: Floats
+    payoffs: Floats
+
+    @classmethod
+    def blank(cls, game: Game) -> Trace:
+        """Room for all the rounds of a game."""
+        rounds = game.rounds or 0
+        require_memory(8 * rounds * (game.r + 2 * math.prod(game.shape)), f"a trace of {rounds:,} rounds")
+        tables = (rounds, *game.shape)
+        return cls(np.zeros((rounds, game.r), dtype=np.int64), np.zeros(tables), np.zeros(tables))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, rounds: slice) -> Trace:
+        return Trace(self.items[rounds], self.predictions[rounds], self.payoffs[rounds])
