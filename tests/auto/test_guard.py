@@ -139,7 +139,7 @@ def test_a_large_guard_sleeps_until_it_is_needed():
         Spec("guard", learner=answering(np.array([0, 1]))), Game.max_cut(n, rounds)
     )
     promised, earned = learner.bound(), 0
-    assert promised == pytest.approx(2.83 * math.sqrt(n * rounds) + 1.11 * n + 4, rel=1e-3)
+    assert promised == pytest.approx(2.64 * math.sqrt(n * rounds) + 4, rel=1e-3)
     for _ in range(rounds):
         earned += learner.predict((0, 1)) @ WIN
         learner.update((0, 1), WIN)

@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import olframe
+from enumerated import Record, against_the_lean
 from olframe import Game
 
 
 @given(
-    learner=st.sampled_from(["hedge", "per-query"]),
+    learner=st.sampled_from(["hedge", "hedge:share=0.01", "per-query"]),
     nature=st.sampled_from(["random", "planted", "lure", "adaptive-max-cut"]),
     game=st.sampled_from(["n=7", "n=4,k=3", "n=5,r=3", "n=4,game=gambling", "n=5,game=clusters"]),
     rounds=st.integers(1, 400),
@@ -35,6 +36,30 @@ def test_hedge_is_a_softmax_over_labelings():
             totals[labeling] += payoff[labels]
         np.testing.assert_allclose(learner.predict(items), expected / expected.sum())
         learner.update(items, payoff)
+
+
+@pytest.mark.parametrize("horizon", [600, None])
+def test_fixed_share_follows_its_definition_and_holds_on_every_interval(horizon):
+    game, share = Game.max_cut(3, horizon), 0.005
+    learner, record = olframe.make_learner(f"hedge:share={share}", game), Record(game)
+    entropy = -share * math.log(share) - (1 - share) * math.log(1 - share)
+    step = math.sqrt(2 * (entropy + math.log(8) * (share + (1 / horizon if horizon else 0))))
+    weights, same = np.full(8, 1 / 8), record.labelings[:, 0] == record.labelings[:, 1]
+    for _ in record.play(learner, against_the_lean(game, 200), 600):
+        weights *= np.exp(step * (record.totals[-1] - record.totals[-2]))
+        weights = (1 - share) * weights / weights.sum() + share / 8
+        assert learner.predict((0, 1))[0] == pytest.approx(weights @ same)
+        assert record.regret() <= learner.bound()
+    totals = np.array(record.totals)
+    for length in range(1, 601):
+        allowed = (math.log(8 / share) - length * math.log(1 - share)) / step + step * length / 2
+        assert (totals[length:] - totals[:-length]).max() <= allowed
+
+
+@pytest.mark.parametrize("share", [-0.1, 0.6])
+def test_a_share_out_of_range_is_refused(share):
+    with pytest.raises(olframe.InputError, match=r"share must be a number from 0 to 0\.5"):
+        olframe.make_learner(f"hedge:share={share}", Game.max_cut(3))
 
 
 def test_hedge_refuses_a_large_game_with_its_size():

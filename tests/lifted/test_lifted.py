@@ -97,7 +97,7 @@ def test_a_base_without_a_guarantee_gives_none():
 
 def test_a_dotted_key_reaches_the_base():
     learner = olframe.make_learner("lifted:base.eta=0.25", Game.local(4, 2, 4, rounds=100))
-    assert learner.bound() == pytest.approx(6 * 3 * math.log(2) / 0.25 + 100 * 1.25 * 0.25 / 0.6)
+    assert learner.bound() == pytest.approx(6 * 3 * math.log(1 + 1 / 0.8) / 0.25 + 100 * 1.06 * 0.25)
 
 
 @pytest.mark.parametrize("r", [3, 4, 5])

@@ -1,6 +1,5 @@
 """The theorem, round by round and over whole matches."""
 
-import itertools
 import math
 
 import numpy as np
@@ -9,12 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import olframe
+from enumerated import Record, against_the_lean
 from olframe import Game
 from olframe_logdet.omd.pairs import gamma
-from olframe_logdet.steps import Steps
-from omd.dense import divergence, stream
+from olframe_logdet.omd.schedules import Planned
+from omd.dense import divergence, labelings, ranking_matrix, stream
 
 GAMES = ["game=max-cut", "game=gambling", "game=clusters,k=3", "game=local,k=2", "game=local,k=3"]
+SMALL = [Game.max_cut(4), Game.clusters(4, 3), Game.gambling(4), Game.local(4, 2), Game.local(3, 3)]
+SETTINGS = ["eta=1e-12", "eta=0.01,shift=1", "eta=1000,shift=0.01", "shift=0.01", "eta=5,shift=100"]
+LEARNERS = ["logdet-omd", "logdet-ada", *(f"logdet-omd:{setting}" for setting in SETTINGS)]
 
 
 @pytest.mark.parametrize("nature", ["random", "planted", "lure", "adaptive-max-cut"])
@@ -24,24 +27,29 @@ GAMES = ["game=max-cut", "game=gambling", "game=clusters,k=3", "game=local,k=2",
     game=st.sampled_from(GAMES),
     n=st.integers(3, 7),
     rounds=st.integers(1, 600),
-    eta=st.sampled_from(["none", "none", 1e-12, 0.01, 0.6]),
+    learner=st.sampled_from(LEARNERS),
     seed=st.integers(0, 1000),
 )
 def test_regret_is_within_the_certificate_and_that_within_the_bound(
-    nature, horizon, game, n, rounds, eta, seed
+    nature, horizon, game, n, rounds, learner, seed
 ):
     spec = f"{nature}:{game},n={n},rounds={rounds}"
-    match = olframe.play(f"logdet-omd:eta={eta}", spec, seed=seed, horizon=horizon, checkpoints=3)
+    match = olframe.play(learner, spec, seed=seed, horizon=horizon, checkpoints=3)
     assert match.regret.exact
     for point in match.curve:
         assert point.regret.upper <= point.certificate <= point.bound
 
 
-def ranking_matrix(strength):
-    """X = (|S| + iS)/γ, for the ranking's sign matrix S."""
-    signs = np.sign(np.subtract.outer(strength, strength))
-    values, vectors = np.linalg.eigh(1j * signs)
-    return (vectors * (np.abs(values) + values)) @ vectors.conj().T / gamma(len(signs)), signs
+@pytest.mark.parametrize(
+    ("learner", "rounds"), [("logdet-omd", 800), ("logdet-omd", None), ("logdet-ada", None)]
+)
+@pytest.mark.parametrize("game", SMALL, ids=str)
+def test_fractional_payoffs_stay_within_the_claims_in_every_round(game, learner, rounds):
+    player = olframe.make_learner(learner, game.replace(rounds=rounds))
+    record = Record(game)
+    for _ in record.play(player, against_the_lean(game, 800), 800):
+        assert record.regret() <= player.certificate() <= player.bound()
+    assert 0.25 * player.certificate() < record.regret() < player.bound() < 800  # the claims bite
 
 
 @pytest.mark.parametrize("n", [2, 3, 10, 31])
@@ -58,63 +66,67 @@ def test_gamma_of_a_huge_game_is_rounded_up():
     assert exact <= gamma(n) <= exact + 1e-8
 
 
-def labelings(game):
-    """Each labeling, with its Σ."""
-    if game.kind == "gambling":
-        for labels in map(np.array, itertools.permutations(range(game.n))):
-            yield labels, np.eye(game.n) + ranking_matrix(labels)[0]
-        return
-    for labels in map(np.array, itertools.product(range(game.k), repeat=game.n)):
-        v = 2.0 * labels - 1 if game.kind == "max-cut" else math.sqrt(game.k) * np.eye(game.k)[labels].ravel()
-        yield labels, np.eye(len(v)) + np.outer(v, v)
+def constants(game, shift):
+    """The weight, a and b."""
+    a, d = game.n * math.log(1 + 1 / shift), 1 + shift
+    if game.kind == "local":
+        return 1, (game.k - 1) * a, (d * d + 1) / 4
+    return gamma(game.n) if game.kind == "gambling" else 2 - 2 / game.k, a, d * d / 4
 
 
-@pytest.mark.parametrize("eta", [0.05, 0.6])
-@pytest.mark.parametrize(
-    "game", [Game.max_cut(4), Game.gambling(4), Game.local(4, 2), Game.local(3, 3)], ids=str
-)
-def test_each_round_is_paid_for_by_the_divergence_to_every_labeling(game, eta):
-    learner = olframe.make_learner(f"logdet-omd:eta={eta}", game)
+@pytest.mark.parametrize(("eta", "shift"), [(0.05, 0.4), (0.6, 1), (8, 0.05)])
+@pytest.mark.parametrize("game", SMALL, ids=str)
+def test_each_round_is_paid_for_by_the_divergence_to_every_labeling(game, eta, shift):
+    learner = olframe.make_learner(f"logdet-omd:eta={eta},shift={shift}", game)
     for item in range(game.n - 1):  # so that the rows are in the items' order
         learner.update((item, item + 1), np.zeros(game.shape))
-    weight, (every, targets) = gamma(4) if game.kind == "gambling" else 1, zip(*labelings(game), strict=True)
+    (weight, a, b), (every, targets) = constants(game, shift), zip(*labelings(game, shift), strict=True)
+    targets = np.array(targets)
 
     def divergences():
         first, side = learner._sigma.first, learner._sigma.side
-        precision = np.linalg.inv(learner._sigma.rows(first, side - first)[:, first:side])
-        return np.array([divergence(target, precision) for target in targets])
+        return divergence(targets, np.linalg.inv(learner._sigma.rows(first, side - first)[:, first:side]))
 
     before, tightest = divergences(), math.inf
-    assert before.max() <= game.n * (game.k - 1 if game.kind == "local" else 1) * math.log(2)
+    assert before.max() <= a
     for items, payoff in stream(game, 100, noise=0.5):
         paid = game.outcomes(np.array(every)[:, items]) - learner.predict(items)
         regret, certificate = paid.reshape(len(every), -1) @ payoff.ravel(), learner.certificate()
         learner.update(items, payoff)
         cost, after = learner.certificate() - certificate, divergences()
-        assert 0 <= cost <= weight * 1.25 * eta / (1 - 1.6 * eta)
+        assert -1e-9 <= cost <= weight * min(b * eta, 2)
         tightest = min(tightest, (weight * (before - after) / eta + cost - regret).min())
         before = after
     assert abs(tightest) < 1e-8  # it holds in every round, and with equality in some
 
 
 @pytest.mark.parametrize(
-    ("game", "labels", "weight"),
-    [(Game.max_cut(30, 900), 2, 1), (Game.clusters(30, 4, 900), 4, 1), (Game.gambling(10, 900), 2, 1.989)],
+    ("game", "planned", "adaptive"),
+    [
+        (Game.max_cut(30), 1.567, 2.62),
+        (Game.clusters(30, 4), 1.567 * 1.5, 2.62 * 1.5),
+        (Game.gambling(10), 1.567 * 1.989, 2.62 * 1.989),
+        (Game.local(30, 5), 1.854 * 2, 3.577 * 2),
+    ],
     ids=str,
 )
-def test_the_bound_has_its_closed_form(game, labels, weight):
-    a, b = game.n * (labels - 1) * math.log(2), 1.25 * 900
-    bound = olframe.make_learner("logdet-omd", game).bound()
-    assert bound == pytest.approx(weight * (2 * math.sqrt(a * b) + 1.6 * a), rel=1e-4)
+def test_the_bounds_have_their_closed_forms(game, planned, adaptive):
+    game = game.replace(rounds=10**6)
+    bounds = [olframe.make_learner(name, game).bound() for name in ("logdet-omd", "logdet-ada")]
+    assert bounds == pytest.approx(np.multiply([planned, adaptive], math.sqrt(game.n * 10**6)), rel=1e-3)
 
 
-@given(n=st.integers(2, 1000), k=st.integers(2, 5), rounds=st.integers(1, 3000))
-def test_a_hidden_horizon_costs_little(n, k, rounds):
-    hidden = Steps(n, k, None)
-    steps = [Steps(n, k, 2 ** math.ceil(math.log2(t))).at(1) for t in range(1, rounds + 1)]
-    total = n * (k - 1) * math.log(2) / steps[-1] + sum(1.25 * eta / (1 - 1.6 * eta) for eta in steps)
-    assert hidden.bound(rounds) == pytest.approx(total)
-    assert hidden.bound(rounds) <= 1.57 * Steps(n, k, rounds).bound()
+@given(a=st.floats(1, 1000), rounds=st.integers(1, 3000))
+def test_a_hidden_horizon_costs_little(a, rounds):
+    steps = [math.sqrt(2 * a / 2 ** math.ceil(math.log2(t))) for t in range(1, rounds + 1)]
+    hidden = Planned(a, 0.5, None).bound(rounds)
+    assert hidden == pytest.approx(a / steps[-1] + sum(steps) / 2)
+    assert hidden <= 1.57 * Planned(a, 0.5, rounds).bound()
+
+
+def test_without_noise_the_adaptive_step_stops_losing():
+    match = olframe.play("logdet-ada", "planted:n=32,rounds=32000,noise=0", checkpoints=10)
+    assert match.regret.upper < 1.1 * match.curve[0].regret.lower < 0.1 * match.bound
 
 
 def test_playing_past_the_horizon_raises_the_bound():

@@ -17,8 +17,11 @@ small_games = pytest.mark.parametrize("game", SMALL, ids=str)
 all_games = pytest.mark.parametrize("game", SMALL + LARGE, ids=str)
 
 
-def omd(game):
-    return olframe.make_learner("logdet-omd", game)
+both = pytest.mark.parametrize("name", ["logdet-omd", "logdet-ada"])
+
+
+def omd(game, name="logdet-omd"):
+    return olframe.make_learner(name, game)
 
 
 def frozen(learner):
@@ -26,7 +29,7 @@ def frozen(learner):
 
 
 def restored(learner):
-    other = omd(learner.game)
+    other = omd(learner.game, learner._tuning.name)
     other.restore(learner.state())
     return other
 
@@ -35,9 +38,11 @@ def restored(learner):
 @pytest.mark.parametrize(
     "clone", [restored, copy.deepcopy, lambda learner: pickle.loads(pickle.dumps(learner, 5))]
 )
-@pytest.mark.parametrize("played", [0, 128, 251])
-def test_a_copy_goes_on_bit_for_bit(game, clone, played):
-    rounds, learner = list(stream(game, 600)), omd(game)
+@pytest.mark.parametrize(
+    ("name", "played"), [("logdet-omd", 0), ("logdet-omd", 128), ("logdet-omd", 251), ("logdet-ada", 251)]
+)
+def test_a_copy_goes_on_bit_for_bit(game, clone, name, played):
+    rounds, learner = list(stream(game, 600)), omd(game, name)
     predictions(learner, rounds[:played])
     other = clone(learner)
     assert predictions(other, rounds[played:]).tobytes() == predictions(learner, rounds[played:]).tobytes()
@@ -70,12 +75,14 @@ def test_asking_changes_nothing(game):
 
 
 @all_games
-@pytest.mark.parametrize("horizon", [None, 700])
-def test_a_batch_equals_its_rows(game, horizon, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "horizon"), [("logdet-omd", None), ("logdet-omd", 700), ("logdet-ada", None)]
+)
+def test_a_batch_equals_its_rows(game, name, horizon, monkeypatch):
     monkeypatch.setattr("olframe_logdet.omd.pairs._CHUNK", 150)
     game, rounds = game.replace(rounds=horizon), list(stream(game, 700))
     items, payoffs = map(np.array, zip(*rounds, strict=True))
-    batched, single = omd(game), omd(game)
+    batched, single = omd(game, name), omd(game, name)
     assert isinstance(batched, olframe.Batched)
     batched.update_many(items[:0], payoffs[:0], {})
     batched.update_many(items[:101].astype(np.int32), payoffs[:101], {})
@@ -124,7 +131,7 @@ def test_lists_and_whole_numbers_are_accepted(game):
 
 
 @small_games
-@pytest.mark.parametrize("part", ["counts", "sums", "items", "triangle", "pending"])
+@pytest.mark.parametrize("part", ["counts", "accounts", "items", "triangle", "pending"])
 def test_a_damaged_state_is_refused(game, part):
     learner = omd(game)
     predictions(learner, stream(game, 30))
@@ -135,16 +142,17 @@ def test_a_damaged_state_is_refused(game, part):
     assert frozen(learner) == before
 
 
-@pytest.mark.parametrize("eta", [0, -0.1, 0.625, 3])
-def test_a_step_without_a_bound_is_refused(eta):
-    with pytest.raises(olframe.InputError, match=r"below 0\.625"):
-        olframe.make_learner(f"logdet-omd:eta={eta}", Game.max_cut(5))
+@pytest.mark.parametrize("setting", ["eta=0", "eta=-0.1", "eta=1e4", "shift=0", "shift=-1", "shift=1e3"])
+def test_a_setting_out_of_range_is_refused(setting):
+    with pytest.raises(olframe.InputError, match=f"{setting.split('=')[0]} must be a number from"):
+        olframe.make_learner(f"logdet-omd:{setting}", Game.max_cut(5))
 
 
+@both
 @pytest.mark.parametrize("game", [Game.local(6, 2, r=3), Game.bits(6)], ids=str)
-def test_only_pairs_are_played(game):
-    with pytest.raises(olframe.Unsupported, match="lifted"):
-        omd(game)
+def test_only_pairs_are_played(game, name):
+    with pytest.raises(olframe.Unsupported, match=f"{name} plays pairs.*lifted"):
+        omd(game, name)
 
 
 @pytest.mark.parametrize(

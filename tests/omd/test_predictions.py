@@ -16,22 +16,39 @@ def omd(game, spec="logdet-omd"):
     return olframe.make_learner(spec, game)
 
 
-@horizons
+def hard_then_easy(game):
+    hard = [(items, np.sign(payoff - payoff.mean())) for items, payoff in stream(game, 50, noise=1)]
+    return hard + 5 * list(stream(game, 10, noise=0))
+
+
+_DEFINED = {}
+
+
+def defined(game, steps):
+    """The definition's predictions and certificate, and the factor by which its step falls."""
+    if (str(game), steps) not in _DEFINED:
+        dense = (DenseTables if game.kind == "local" else DensePairs)(game, steps == "adaptive")
+        first, played = dense.step(1), predictions(dense, hard_then_easy(game))
+        certificate = dense.weight * (dense.a / dense.step(100) + dense.costs)
+        _DEFINED[str(game), steps] = played, certificate, dense.step(100) / first
+    return _DEFINED[str(game), steps]
+
+
+@pytest.mark.parametrize("steps", ["known", "hidden", "adaptive"])
 @pytest.mark.parametrize("delayed", [False, True])
 @pytest.mark.parametrize(
-    "game", [Game.max_cut(9), Game.gambling(9), Game.local(6, 2), Game.local(5, 3)], ids=str
+    "game", [Game.max_cut(9), Game.gambling(9), Game.local(6, 2), Game.local(4, 3)], ids=str
 )
-def test_leaving_out_unseen_items_equals_the_dense_definition(game, known, delayed, delay):
+def test_leaving_out_unseen_items_equals_the_dense_definition(game, steps, delayed, delay):
     if delayed:
         delay()
-    game, rounds = game.replace(rounds=100 if known else None), list(stream(game, 100))
-    learner, dense = omd(game), (DenseTables if game.kind == "local" else DensePairs)(game)
-    played = predictions(learner, rounds)
+    game, rounds = game.replace(rounds=100 if steps == "known" else None), hard_then_easy(game)
+    learner = omd(game, "logdet-ada" if steps == "adaptive" else "logdet-omd")
+    played, (expected, certificate, fall) = predictions(learner, rounds), defined(game, steps)
     assert (played == 0).any(), "the stream should reach the boundary"
-    np.testing.assert_allclose(played, predictions(dense, rounds), atol=1e-6)
-    weight, labels = (1, game.k) if game.kind == "local" else (dense.gamma, 2)
-    spread = game.n * (labels - 1) * np.log(2)
-    assert learner.certificate() == pytest.approx(weight * (spread / dense.step(100) + dense.costs))
+    assert fall < 0.9 or steps == "known"
+    np.testing.assert_allclose(played, expected, atol=1e-6)
+    assert learner.certificate() == pytest.approx(certificate)
 
 
 @pytest.mark.parametrize("game", [Game.max_cut(210), Game.gambling(110), Game.local(70, 3)], ids=str)
@@ -60,14 +77,15 @@ def test_delayed_changes_equal_immediate_ones(game, known, delay):
     assert learner.state()["pending"].size > 0
 
 
-@horizons
+@pytest.mark.parametrize("eta", [0.1, 3])
 @pytest.mark.parametrize("game", [Game.max_cut(8), *(Game.clusters(8, k) for k in (2, 3, 5))], ids=str)
-def test_the_closed_form_equals_the_general_path(game, known):
-    game, rounds = game.replace(rounds=400 if known else None), list(stream(game, 400))
-    fast, general = omd(game), omd(game, olframe.as_local(olframe.learner_factory("logdet-omd")))
+def test_the_closed_form_equals_the_general_path(game, eta):
+    rounds, fast = list(stream(game, 400)), omd(game, f"logdet-omd:eta={eta},shift=0.3")
+    factory = olframe.learner_factory(f"logdet-omd:eta={eta * game.k / 2},shift=0.3")
+    general = omd(game, olframe.as_local(factory))
     np.testing.assert_allclose(predictions(fast, rounds), predictions(general, rounds), atol=1e-9)
-    assert fast.bound() == general.bound()
-    assert fast.certificate() <= general.certificate()
+    assert fast.certificate() == pytest.approx(general.certificate())
+    assert fast.bound() < general.bound()
 
 
 def projected(k, seed):
@@ -77,8 +95,8 @@ def projected(k, seed):
     noise = rng.normal(size=block.shape) / k / (1 + 3 * seed)
     block = (np.eye(2 * k) + noise) @ block @ (np.eye(2 * k) + noise).T
     blocks, vectors, *rest = projection_kernels.work_arrays(k)
-    blocks[projection_kernels.B], blocks[projection_kernels.J] = block, np.linalg.inv(block)
-    assert projection_kernels.project(blocks, vectors, *rest)
+    blocks[projection_kernels.J], vectors[projection_kernels.P] = np.linalg.inv(block), block[:k, k:].ravel()
+    assert projection_kernels.project(0.8, blocks, vectors, *rest)
     return np.linalg.inv(block), vectors[projection_kernels.P].reshape(k, k)
 
 
@@ -87,7 +105,7 @@ def test_the_projection_agrees_with_cvxpy(k):
     inverse, played = projected(k, seed=0)
     p = cvxpy.Variable((k, k), nonneg=True)
     rows, columns = cvxpy.diag(cvxpy.sum(p, axis=1)), cvxpy.diag(cvxpy.sum(p, axis=0))
-    block = np.eye(2 * k) + k * cvxpy.bmat([[rows, p], [p.T, columns]])
+    block = 0.8 * np.eye(2 * k) + k * cvxpy.bmat([[rows, p], [p.T, columns]])
     objective = cvxpy.Minimize(cvxpy.trace(inverse @ block) - cvxpy.log_det(block))
     cvxpy.Problem(objective, [cvxpy.sum(p) == 1]).solve(solver="CLARABEL")
     np.testing.assert_allclose(played, p.value, atol=1e-4)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import olframe
+from olframe_common.epochs import Epochs
 from olframe_common.settings import number_within
 from olframe_logdet.omd.schedules import Adaptive, Planned, Tuning
 from olframe_logdet.steps import MIN_ETA
@@ -40,14 +41,31 @@ def logdet_omd(
 def logdet_ada(game: olframe.Game, rng: np.random.Generator | None = None) -> olframe.Learner:
     """Log-det mirror descent whose step follows its costs: no horizon, and little regret on easy streams.
 
-    It plays every game of pairs. Its worst case is 1.6 times that of logdet-omd with a known horizon.
+    It plays every game of pairs. Its worst case is 1.7 times that of logdet-omd with a known horizon.
 
     >>> learner = logdet_ada(olframe.Game.max_cut(100))
     >>> learner.update((3, 7), np.array([1.0, -1.0]))
     >>> learner.predict((3, 7)).round(3).tolist()
-    [0.991, 0.009]
+    [0.874, 0.126]
     """
-    return _descent(game, rng, Tuning("logdet-ada", Adaptive, shift=0.1))
+    return _descent(game, rng, Tuning("logdet-ada", Adaptive, shift=0.075))
+
+
+def logdet_bandit(game: olframe.Game) -> Epochs:
+    """Log-det mirror descent under bandit feedback: expected regret O(√(nT·ln(T/n))) in max-cut.
+
+    It also plays clusters and gambling, where its regret grows as T^(2/3).
+
+    >>> match = olframe.play("logdet-bandit", "planted:n=8,rounds=2000", feedback="bandit")
+    >>> match.bound_in_expectation, round(match.bound / (8 * 2000) ** 0.5, 1)
+    (True, 2.1)
+    """
+    from olframe_logdet.omd.bandit import Estimating
+    from olframe_logdet.omd.pairs import BY_KIND
+
+    if game.kind not in BY_KIND:
+        raise olframe.Unsupported(f"logdet-bandit plays {', '.join(BY_KIND)}; for {game.kind} use bandit")
+    return Epochs(game, Estimating)
 
 
 def _descent(game: olframe.Game, rng: np.random.Generator | None, tuning: Tuning) -> Any:
@@ -65,4 +83,4 @@ def _descent(game: olframe.Game, rng: np.random.Generator | None, tuning: Tuning
 
 @olframe.hookimpl
 def olframe_learners() -> dict[str, object]:
-    return {"logdet-omd": logdet_omd, "logdet-ada": logdet_ada}
+    return {"logdet-omd": logdet_omd, "logdet-ada": logdet_ada, "logdet-bandit": logdet_bandit}

@@ -76,7 +76,9 @@ class Descent(abc.ABC):
         if self._played == self._step_ends or self._costs >= self._most_costs:
             old = self._step
             self._set_step()
-            self._sigma.shrink(self._step / old)  # as the step falls, Σ⁻¹ moves back toward Σ₀⁻¹ in proportion
+            self._sigma.shrink(
+                self._step / old
+            )  # as the step falls, Σ⁻¹ moves back toward Σ₀⁻¹ in proportion
 
     def _require_room(self, n: int) -> None:
         """Refuse unless as many of ``n`` items as can occur would fit."""
@@ -84,7 +86,9 @@ class Descent(abc.ABC):
         self._require(self._room)
 
     def _require(self, items: int) -> None:
-        olframe.require_memory(self._sigma.bytes_for(items), f"{self._tuning.name}'s matrix over {items:,} items")
+        olframe.require_memory(
+            self._sigma.bytes_for(items), f"{self._tuning.name}'s matrix over {items:,} items"
+        )
 
     def _checked(self, items: olframe.Items) -> tuple[int, int]:
         try:
@@ -171,7 +175,9 @@ class Descent(abc.ABC):
             distinct = len({item for item in items if 0 <= item < n}) == len(items)
             if not (distinct and 2 <= n <= capacity and played >= 0):
                 raise ValueError("its accounts of items and rounds are impossible")
-            accounts = self._upgraded(state["sums"], capacity, played) if "sums" in state else state["accounts"]
+            accounts = (
+                self._upgraded(state["sums"], capacity, played) if "sums" in state else state["accounts"]
+            )
             costs, past_bound, past_certificate, shift = map(float, accounts)
             if not (np.isfinite(accounts).all() and shift > 0):
                 raise ValueError("its accounts of regret are impossible")

@@ -1,7 +1,7 @@
 """A round in closed form, where Σ has one row per item.
 
-The pair's block is played as M = [[d, z], [z̄, d]], where d is 1 plus the shift. ``unit`` is 1 for a real Σ and i for a complex one;
-the *lean* is z's coordinate along it, and is held within [``low``, ``high``].
+The pair's block is played as M = [[d, z], [z̄, d]], where d is 1 plus the shift. ``unit`` is 1 for a real Σ
+and i for a complex one; the *lean* is z's coordinate along it, and is held within [``low``, ``high``].
 """
 
 import math

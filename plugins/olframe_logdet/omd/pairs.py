@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import abc
+import functools
 import math
+from typing import Any
 
 import numpy as np
 from numpy import empty, ndarray
@@ -29,36 +31,35 @@ def gamma(n: int) -> float:
     return float(np.abs(1 / np.tan(np.arange(1, 2 * n, 2) * np.pi / (2 * n))).mean())
 
 
-class PairDescent(Descent):
-    """Σ starts at dI, with d = 1 + δ. As a pair's lean runs over its range, P(first outcome) runs from 0 to 1.
+@functools.cache
+def _kernels(unit: complex) -> tuple[Any, Any]:
+    """``play`` and ``learn``, bound to the types of a real or a complex Σ."""
+    sigma = Sigma(np.ones((1, 1), type(unit)))
+    shared = sigma.panels, sigma.pending, 0, 0, 0, unit, 0.0, 0.0, 0.0
+    return olframe.bind_kernel(play, *shared, empty(2)), olframe.bind_kernel(learn, *shared, 0.0, 0, False)
 
-    A ``reach`` below 1 narrows that range, and the predictions then place the lean within the narrow one.
-    """
+
+class PairDescent(Descent):
+    """Σ starts at (1 + δ)I. As a pair's lean runs over its range, P(first outcome) runs from 0 to 1."""
 
     _best_shift = 0.4
     _unit: complex = 1.0
 
-    def __init__(self, game: olframe.Game, tuning: Tuning, reach: float = 1.0) -> None:
-        self._reach = reach
+    def __init__(self, game: olframe.Game, tuning: Tuning) -> None:
         super().__init__(game, tuning)
-        self._bind()
+        self._play, self._learn = _kernels(self._unit)
 
     @staticmethod
     @abc.abstractmethod
     def leans(n: int, k: int) -> tuple[float, float]:
         """The least and the greatest lean that a labeling can have."""
 
-    def _bind(self) -> None:
-        shared = self._sigma.panels, self._sigma.pending, 0, 0, 0, self._unit, 0.0, 0.0, 0.0
-        self._play = olframe.bind_kernel(play, *shared, empty(2))
-        self._learn = olframe.bind_kernel(learn, *shared, 0.0, 0, False)
-
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("_play", "_learn")}
 
     def __setstate__(self, attributes: dict[str, object]) -> None:
         vars(self).update(attributes)
-        self._bind()
+        self._play, self._learn = _kernels(self._unit)
 
     def _prior(self, shift: float) -> Sigma:
         return Sigma(np.full((1, 1), 1 + shift, dtype=type(self._unit)))
@@ -72,7 +73,7 @@ class PairDescent(Descent):
 
     def _begin(self, capacity: int, shift: float | None = None) -> None:
         super()._begin(capacity, shift)
-        self._low, self._high = (self._reach * lean for lean in self.leans(capacity, self.game.k))
+        self._low, self._high = self.leans(capacity, self.game.k)
         self._d = 1 + self._shift
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
@@ -86,7 +87,8 @@ class PairDescent(Descent):
             return np.array([-self._low, self._high]) / (self._high - self._low)  # a new item has no lean
         sigma, prediction = self._sigma, empty(2)
         self._play(
-            sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, self._d, prediction
+            sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, self._d,
+            prediction,
         )  # fmt: skip
         return prediction
 

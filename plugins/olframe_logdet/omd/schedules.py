@@ -40,30 +40,29 @@ class Planned(Schedule):
 
 @attrs.frozen
 class Adaptive(Planned):
-    """The step follows the costs so far, G. It starts at ``eta``, and falls by a tenth whenever it can do so
-    and stay at least a/G.
+    """The step follows the costs so far, G. From ``eta`` it falls by a tenth whenever it passes a/G.
 
-    So a/η ≤ max(a/``eta``, G), and a round adds at most 2ab/0.9 + (its cost)² to G². No round costs over 2.
+    So a/η ≤ max(a/``eta``, G/0.9), and a round adds at most 2ab + (its cost)² to G². No round costs over 2.
 
     >>> steps = Adaptive(a=80.0, b=0.3, rounds=None)
-    >>> [round(steps.at(1, costs), 2) for costs in (0, 29, 30, 1000)]
-    [3.0, 3.0, 2.7, 0.08]
+    >>> [round(steps.at(1, costs), 3) for costs in (0, 31, 33, 1000)]
+    [2.5, 2.5, 2.25, 0.077]
     """
 
-    eta: float = 3.0
+    eta: float = 2.5
 
     def at(self, t: int, costs: float = 0.0) -> float:
         step = self.eta
-        while costs >= self.a / (_FALL * step):
+        while costs >= self.a / step:
             step *= _FALL
         return step
 
     def holds_below(self, costs: float) -> float:
-        return self.a / (_FALL * self.at(0, costs))
+        return self.a / self.at(0, costs)
 
     def bound(self, played: int = 0) -> float:
-        costs = math.sqrt(2 * self.a * self.b / _FALL * max(played, self.rounds or 0)) + _DEAREST_ROUND
-        return max(self.a / self.eta, costs) + costs
+        costs = math.sqrt(2 * self.a * self.b * max(played, self.rounds or 0)) + _DEAREST_ROUND
+        return max(self.a / self.eta, costs / _FALL) + costs
 
 
 @attrs.frozen

@@ -41,7 +41,9 @@ class Tables(Descent):
         if query != self._projected:
             sigma, self._projected = self._sigma, None
             i, j = self._rows.get(first, 0), self._rows.get(second, 0)
-            pose_first(sigma.panels, sigma.pending, sigma.held, i, j, self._shift, self._blocks, self._vectors)
+            pose_first(
+                sigma.panels, sigma.pending, sigma.held, i, j, self._shift, self._blocks, self._vectors
+            )
             self._solve(query)
             self._projected = query
 
