@@ -16,7 +16,7 @@ from omd.dense import divergence, labelings, ranking_matrix, stream
 
 GAMES = ["game=max-cut", "game=gambling", "game=clusters,k=3", "game=local,k=2", "game=local,k=3"]
 SMALL = [Game.max_cut(4), Game.clusters(4, 3), Game.gambling(4), Game.local(4, 2), Game.local(3, 3)]
-SETTINGS = ["eta=1e-12", "eta=0.01,shift=1", "eta=1000,shift=0.01", "shift=0.01", "eta=5,shift=100"]
+SETTINGS = ["eta=1e-12", "eta=0.01,shift=1", "eta=100,shift=0.01", "shift=0.01", "eta=5,shift=100"]
 LEARNERS = ["logdet-omd", "logdet-ada", *(f"logdet-omd:{setting}" for setting in SETTINGS)]
 
 

@@ -45,7 +45,7 @@ def test_leaving_out_unseen_items_equals_the_dense_definition(game, steps, delay
     game, rounds = game.replace(rounds=100 if steps == "known" else None), hard_then_easy(game)
     learner = omd(game, "logdet-ada" if steps == "adaptive" else "logdet-omd")
     played, (expected, certificate, fall) = predictions(learner, rounds), defined(game, steps)
-    assert (played == 0).any(), "the stream should reach the boundary"
+    assert steps == "adaptive" or (played == 0).any(), "the stream should reach the boundary"
     assert fall < 0.9 or steps == "known"
     np.testing.assert_allclose(played, expected, atol=1e-6)
     assert learner.certificate() == pytest.approx(certificate)

@@ -13,7 +13,7 @@ from olframe_common.settings import number_within
 from olframe_logdet.omd.schedules import Adaptive, Planned, Tuning
 from olframe_logdet.steps import MIN_ETA
 
-_ETAS = MIN_ETA, 1000
+_ETAS = MIN_ETA, 100
 _SHIFTS = 0.01, 100
 
 
