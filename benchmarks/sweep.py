@@ -30,7 +30,7 @@ def per_round(name: str, game: str, n: int) -> str:
     rounds = n if SIZES[game][0] > 10 else ROUNDS_PER_ITEM * n
     nature = olframe.make_nature(f"planted:{game},n={n},rounds={rounds}", seed=1)
     try:
-        learner = olframe.make_learner(name, nature.game)
+        learner = olframe.learner_factory(name)(nature.game, np.random.default_rng(1))
     except olframe.TooLarge:
         return "refused"
     spent, played = 0.0, 0

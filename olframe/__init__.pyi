@@ -23,6 +23,7 @@ from .engine.match import Checkpoint as Checkpoint
 from .engine.match import Match as Match
 from .engine.moves import check_distribution as check_distribution
 from .engine.playing import play as play
+from .engine.trace import Trace as Trace
 from .errors import IllegalMove as IllegalMove
 from .errors import InputError as InputError
 from .errors import OlframeError as OlframeError

@@ -68,6 +68,13 @@ def whole(name: str, value: object, least: int | None = None) -> int:
     return int(value)
 
 
+def switch(name: str, value: object) -> bool:
+    """A setting that must be true or false."""
+    if value not in (True, False):
+        raise InputError(f"{name} must be true or false; got {value!r}")
+    return bool(value)
+
+
 def one_of(name: str, value: str, literal: Any) -> str:
     """A setting that must be among the values of a ``Literal`` type."""
     if value not in typing.get_args(literal):

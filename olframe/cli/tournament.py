@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--horizon", choices=("known", "hidden"), help="whether learners are told the number of rounds")
     add("--feedback", choices=("full", "bandit"), help="bandit: learners see one drawn outcome's payoff")
     add("--checkpoints", type=int, metavar="N", help="points on each regret curve (default: 8)")
+    add("--trace", action=argparse.BooleanOptionalAction, help="store every round of each match in --out")
     add("--jobs", type=int, metavar="N", help="worker processes (default: 1)")
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")
     add("--timeout", type=float, metavar="SECONDS", help="fail a match that takes longer")
@@ -37,6 +38,8 @@ def run(args: argparse.Namespace) -> int:
     flags = {key: value for key, value in vars(args).items() if key in KEYS and value is not None}
     with redirect_stdout(sys.stderr):  # the file's plugins may print
         chosen = settings(args.experiment, flags)
+    if chosen.get("trace") is True and not chosen.get("out"):
+        say("warning: the traces are lost unless --out DIR stores them")
     tournament = Run(**chosen, only_repeat=args.only_repeat, isolate=True)
     total = len(tournament.pairings)
     if tournament.reused:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import attrs
 
+from olframe.engine.trace import Trace
 from olframe.players.protocols import Feedback
 
 Status = Literal["ok", "unsupported", "failed"]
@@ -86,10 +87,16 @@ class Match:
     details: Mapping[str, str | float | bool] = attrs.field(factory=dict)
     error: str | None = None
     reproduce: str | None = None
+    _trace: Trace | Callable[[], Trace] | None = attrs.field(default=None, eq=False, repr=False)
+
+    @property
+    def trace(self) -> Trace | None:
+        """Every round, if the match was played with ``trace=True``. A stored one is read only now."""
+        return self._trace() if callable(self._trace) else self._trace
 
     def to_record(self) -> dict[str, Any]:
-        """The match as JSON values."""
-        record = attrs.asdict(self)
+        """The match as JSON values, without its trace."""
+        record = attrs.asdict(self, filter=lambda field, _: field.name != "_trace")
         return {**record, "curve": list(record["curve"])}
 
     @classmethod
@@ -97,6 +104,10 @@ class Match:
         """The inverse of :meth:`to_record`."""
         curve = tuple(Checkpoint(**_with_brackets(at)) for at in record["curve"])
         return cls(**{**_with_brackets(record), "curve": curve})
+
+
+FIELDS = {name: kind for name, kind in Match.__annotations__.items() if name != "_trace"}
+"""The type of each field of a record, as text."""
 
 
 def _with_brackets(record: Mapping[str, Any]) -> dict[str, Any]:

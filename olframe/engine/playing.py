@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from time import perf_counter
 from typing import Any
 
+import attrs
 import numpy as np
 
 from olframe.engine.bandit import BanditFeedback
@@ -14,7 +15,7 @@ from olframe.engine.hindsight import Segments, best_payoff
 from olframe.engine.match import Checkpoint, Horizon, Match
 from olframe.engine.referee import Referee
 from olframe.engine.trace import Trace
-from olframe.errors import IllegalMove, InputError, one_of, whole
+from olframe.errors import IllegalMove, InputError, one_of, switch, whole
 from olframe.games.game import Game
 from olframe.players.build import SpecLike, make_learner, make_nature, spec_of
 from olframe.players.protocols import (
@@ -40,20 +41,21 @@ def play(
     horizon: Horizon = "known",
     feedback: Feedback = "full",
     checkpoints: int = CHECKPOINTS,
+    trace: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Match:
     """Play one match. Each player is a spec, a class or an object.
 
     ``horizon="hidden"`` builds the learner with ``rounds=None``. ``feedback="bandit"`` tells it only the
     payoff of an outcome drawn from its prediction. ``checkpoints`` is the number of evenly spaced points on
-    the regret curve. ``progress`` is told now and then how many rounds are done.
+    the regret curve. ``trace`` keeps every round. ``progress`` is told now and then how many are done.
 
     >>> match = play("per-query", "planted:n=8,rounds=400")
     >>> match.regret.exact, match.regret.upper == match.best.upper - match.payoff
     (True, True)
     """
     fixture = Fixture(learner, nature, seed, repeat, horizon, feedback)
-    return fixture.play(whole("checkpoints", checkpoints), progress)
+    return fixture.play(whole("checkpoints", checkpoints), switch("trace", trace), progress)
 
 
 class Fixture:
@@ -91,13 +93,15 @@ class Fixture:
         }
         """The fields of the :class:`Match` that are known before play."""
 
-    def play(self, checkpoints: int = CHECKPOINTS, progress: Callable[[int], None] | None = None) -> Match:
+    def play(self, checkpoints: int, trace: bool, progress: Callable[[int], None] | None = None) -> Match:
         started = perf_counter()
         learner = self.build_learner()
         setup_seconds = perf_counter() - started
         starts = optional_method(self._nature, "segments")
         segments = Segments(self.game, starts, f"Nature {self._names[1]}") if starts else None
-        rounds = Trace.blank(self.game) if segments else None
+        rounds = Trace.blank(self.game) if trace or segments else None
+        if trace and isinstance(learner, BanditFeedback):
+            learner.draws = []
         referee = Referee(self.game, learner, self._nature, self._names, rounds)
         bound, forecasts = _kind_of_bound(learner), optional_method(learner, "forecast")
         ledger, curve = referee.ledger, []
@@ -141,6 +145,7 @@ class Fixture:
                 **_details(self._nature, f"Nature {self._names[1]}"),
                 **_details(learner, f"learner {self._names[0]}"),
             },
+            trace=_with_draws(rounds, learner) if trace and rounds else None,
         )
 
     def build_learner(self) -> Learner:
@@ -171,6 +176,12 @@ class Fixture:
         if not isinstance(value, int | float | np.number) or not math.isfinite(value):
             raise IllegalMove(f"learner {self._names[0]} gave the {name} {value!r}, which is not a number")
         return float(value)
+
+
+def _with_draws(trace: Trace, learner: Learner) -> Trace:
+    if isinstance(learner, BanditFeedback):
+        return attrs.evolve(trace, draws=np.array(learner.draws, dtype=np.int64))
+    return trace
 
 
 def _kind_of_bound(learner: Learner) -> OptionalName:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import attrs
 import numpy as np
@@ -14,11 +15,15 @@ from olframe.games.game import Game
 
 @attrs.frozen(eq=False)
 class Trace:
-    """Arrays with a row for each round: its query, its prediction and the payoff of every outcome."""
+    """Arrays with a row for each round: its query, its prediction and the payoff of every outcome.
+
+    Under bandit feedback, ``draws`` holds the outcome whose payoff the learner was told.
+    """
 
     items: Ints
     predictions: Floats
     payoffs: Floats
+    draws: Ints | None = None
 
     @classmethod
     def blank(cls, game: Game) -> Trace:
@@ -32,4 +37,7 @@ class Trace:
         return len(self.items)
 
     def __getitem__(self, rounds: slice) -> Trace:
-        return Trace(self.items[rounds], self.predictions[rounds], self.payoffs[rounds])
+        return Trace(**{name: array[rounds] for name, array in self.arrays().items()})
+
+    def arrays(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False, filter=lambda _, array: array is not None)

@@ -12,7 +12,7 @@ from typing import Any
 import attrs
 
 from olframe.base.text import printable, spreadsheet_safe
-from olframe.engine.match import Bracket, Checkpoint, Match
+from olframe.engine.match import FIELDS, Bracket, Checkpoint, Match
 from olframe.results.growth import parsed
 
 _BRACKETS = {
@@ -21,7 +21,7 @@ _BRACKETS = {
 }
 FIGURES = (
     *(column for columns in _BRACKETS.values() for column in columns),
-    *(name for name, kind in Match.__annotations__.items() if kind == "float | None"),
+    *(name for name, kind in FIELDS.items() if kind == "float | None"),
 )
 """The columns that hold numbers even where every match lacks one."""
 
@@ -36,7 +36,7 @@ def _flat(record: Match | Checkpoint) -> dict[str, Any]:
             for column in _BRACKETS[key]:
                 end = "lower" if column.endswith("lower") else "upper"
                 row[column] = getattr(value, end) if isinstance(value, Bracket) else None
-        elif key not in ("curve", "details"):
+        elif key not in ("curve", "details", "_trace"):
             row[key] = value
     return row
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from olframe.base.files import atomic_write
-from olframe.engine.match import Match
+from olframe.engine.match import FIELDS, Match
 from olframe.errors import InputError, import_extra, one_of, unknown
 from olframe.results.cells import sections
 
@@ -89,8 +89,8 @@ class Results(Sequence[Match]):
         """
         kept = self.matches
         for field, value in wanted.items():
-            if field not in Match.__annotations__:
-                raise unknown("field", field, Match.__annotations__)
+            if field not in FIELDS:
+                raise unknown("field", field, FIELDS)
             values: list[Any] = list(value) if isinstance(value, list | tuple | set | range) else [value]
             if field in ("learner", "nature"):
                 values = _labels_of(values, {getattr(match, field) for match in kept})

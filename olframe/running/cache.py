@@ -40,9 +40,12 @@ class MatchCache:
         return MatchKey(*specs, self._plan.seed, self._plan.horizon, self._plan.feedback, pairing.repeat)
 
     def finished(self, pairing: Pairing) -> Match | None:
-        """The stored match, unless it is missing, failed or stale."""
+        """The stored match, unless it is missing, failed or stale, or lacks a trace that is wanted."""
         for stored in reversed(self._store.records.get(self._key(pairing), ())):
             is_alike = stored.checkpoints == self._plan.checkpoints and stored.is_fresh(self._digests)
+            wants_trace = self._plan.trace and stored.match.status == "ok"
+            if wants_trace and not (stored.trace and stored.trace.is_file()):
+                continue
             if is_alike and stored.match.status != "failed":
                 return attrs.evolve(stored.match, **self._plan.header(pairing))
         return None
@@ -55,14 +58,14 @@ class MatchCache:
         )
 
     @contextmanager
-    def keeping(self) -> Iterator[Callable[[Pairing, Reply], None]]:
-        """Yield the function that stores a match."""
+    def keeping(self) -> Iterator[Callable[[Pairing, Reply], Match]]:
+        """Yield the function that stores a match, and gives it back as it is stored."""
 
-        def keep(pairing: Pairing, reply: Reply) -> None:
+        def keep(pairing: Pairing, reply: Reply) -> Match:
             sources = self._sources.to_store(reply.sources or dict.fromkeys(self._sources.named_by(pairing)))
             if reply.match.details.get("too_large"):  # with more memory it might be played
                 sources[_MEMORY] = _memory()
-            add(StoredMatch(self._key(pairing), self._plan.checkpoints, sources, reply.match))
+            return add(StoredMatch(self._key(pairing), self._plan.checkpoints, sources, reply.match))
 
         with self._store.log(Snapshot(self._digests, self._learners, self._natures), _versions()) as add:
             yield keep

@@ -21,7 +21,7 @@ from olframe.running.plan import MAX_MATCHES
 from olframe.running.tournament import tournament
 
 KEYS = (
-    *("learners", "natures", "repeats", "seed", "horizon", "feedback", "checkpoints"),
+    *("learners", "natures", "repeats", "seed", "horizon", "feedback", "checkpoints", "trace"),
     *("plugins", "jobs", "scheduler", "timeout", "out"),
 )
 

@@ -9,7 +9,7 @@ import attrs
 
 from olframe.engine.match import Horizon
 from olframe.engine.playing import CHECKPOINTS
-from olframe.errors import InputError, one_of, several, whole
+from olframe.errors import InputError, one_of, several, switch, whole
 from olframe.players.build import resolve, spec_of
 from olframe.players.protocols import Feedback
 from olframe.players.registry import Role
@@ -37,6 +37,7 @@ class Plan:
     horizon: Horizon
     feedback: Feedback
     checkpoints: int
+    trace: bool
     timeout: float | None
 
     @classmethod
@@ -51,6 +52,7 @@ class Plan:
         horizon: Horizon = "known",
         feedback: Feedback = "full",
         checkpoints: int = CHECKPOINTS,
+        trace: bool = False,
         timeout: float | None = None,
     ) -> Plan:
         """Check what the user gave, without building a player."""
@@ -70,7 +72,7 @@ class Plan:
         if only_repeat is not None:
             played = range(whole("only-repeat", only_repeat, least=0), only_repeat + 1)
         seed, timeout = whole("seed", seed), timeout and float(timeout)
-        return cls(*players, played, seed, horizon, feedback, checkpoints, timeout)
+        return cls(*players, played, seed, horizon, feedback, checkpoints, switch("trace", trace), timeout)
 
     def players(self) -> list[tuple[Role, Spec]]:
         roles: dict[Role, tuple[Spec, ...]] = {"learner": self.learners, "nature": self.natures}

@@ -89,7 +89,7 @@ class Run:
                     reply = self._complete(task.pairing, answer, games.get(task.pairing.nature))
                     self._matches[task.pairing] = reply.match
                     if keep:
-                        keep(task.pairing, reply)
+                        self._matches[task.pairing] = keep(task.pairing, reply)
                     if reply.misuse:
                         self.misuse = reply.match.error
                     schedule.note(task, reply)

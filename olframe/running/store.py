@@ -21,6 +21,7 @@ from olframe.base.files import atomic_write
 from olframe.engine.match import Match
 from olframe.errors import InputError
 from olframe.results.results import Results
+from olframe.running import traces
 
 FORMAT, VERSION = "olframe-results", 2
 MARKER = "olframe-results.json"
@@ -30,7 +31,7 @@ _SYNC_SECONDS = 0.5
 
 def is_stored(path: Path) -> bool:
     """Whether a file is one of those that hold a run."""
-    return path.resolve().name == MARKER or path.resolve().match(_LOGS)
+    return any(path.resolve().match(files) for files in (MARKER, _LOGS, traces.FILES))
 
 
 class MatchKey(NamedTuple):
@@ -51,6 +52,7 @@ class StoredMatch(NamedTuple):
     checkpoints: int
     sources: Mapping[str, str]
     match: Match
+    trace: Path | None = None
 
     def is_fresh(self, sources: Mapping[str, str]) -> bool:
         return self.sources.items() <= sources.items()
@@ -125,17 +127,23 @@ class Store:
                 Snapshot(*(dict(line[key]) for key in attrs.fields_dict(Snapshot)))
             )
             return
-        match = Match.from_record(line["match"])
+        trace = traces.located(self.directory, line["trace"]) if "trace" in line else None
+        match = traces.attached(Match.from_record(line["match"]), trace)
         key = MatchKey(
             line["learner"], line["nature"], match.seed, match.horizon, match.feedback, match.repeat
         )
         self.records.setdefault(key, []).append(
-            StoredMatch(key, line["checkpoints"], dict(line["sources"]), match)
+            StoredMatch(key, line["checkpoints"], dict(line["sources"]), match, trace)
         )
 
     @contextmanager
-    def log(self, snapshot: Snapshot, versions: Mapping[str, str]) -> Iterator[Callable[[StoredMatch], None]]:
-        """Start this run's log, and yield the function that adds a match to it."""
+    def log(
+        self, snapshot: Snapshot, versions: Mapping[str, str]
+    ) -> Iterator[Callable[[StoredMatch], Match]]:
+        """Start this run's log, and yield the function that adds a match to it.
+
+        That gives the match back with its trace on disk, so that a long run does not fill the memory.
+        """
         if self._version != VERSION:  # an older olframe would take the new lines for damage
             self.directory.mkdir(parents=True, exist_ok=True)
             with atomic_write(self.directory / MARKER) as marker:
@@ -157,13 +165,18 @@ class Store:
                 error.filename = str(path)
                 raise
 
-        def add(stored: StoredMatch) -> None:
-            key, checkpoints, sources, match = stored
+        def add(stored: StoredMatch) -> Match:
+            key, checkpoints, sources, match, _ = stored
             if unknown := dict(sources.items() - known.items()):
                 write(attrs.asdict(Snapshot(unknown)))
                 known.update(unknown)
             specs = {"learner": key.learner, "nature": key.nature}
-            write({**specs, "checkpoints": checkpoints, "sources": sources, "match": match.to_record()})
+            trace = traces.save(self.directory, match.trace) if match.trace else None
+            named = {"trace": trace.name} if trace else {}
+            write(
+                {**specs, "checkpoints": checkpoints, "sources": sources, "match": match.to_record(), **named}
+            )
+            return traces.attached(match, trace)
 
         try:
             write({"versions": versions, **attrs.asdict(snapshot)})

@@ -49,7 +49,7 @@ def perform(plan: Plan, task: Task, passing: tuple[type[BaseException], ...] = (
         fixture = Fixture(learner, nature, plan.seed, pairing.repeat, plan.horizon, plan.feedback)
         header, builder = fixture.header, header["learner"]
         if task.stage == "match":
-            return Reply(fixture.play(plan.checkpoints))
+            return Reply(fixture.play(plan.checkpoints, plan.trace))
         if task.stage == "learner":
             fixture.build_learner()
         return Reply(Match(**header))

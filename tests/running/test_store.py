@@ -305,7 +305,7 @@ def test_a_log_cut_anywhere_keeps_its_whole_lines(tmp_path):
 @pytest.mark.parametrize(
     ("marker", "message"),
     [
-        ('{"format": "olframe-results", "version": 2}', "version 2.*upgrade olframe"),
+        ('{"format": "olframe-results", "version": 3}', "version 3.*upgrade olframe"),
         ('{"format": "other", "version": 1}', "not written by olframe"),
         ("[", "not written by olframe"),
     ],
