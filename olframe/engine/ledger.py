@@ -37,7 +37,8 @@ class Ledger:
         predictions /= predictions.sum(axis=1, keepdims=True)  # the tolerance on the sum earns nothing
         if self._trace is not None:
             rows = self._trace[self._settled : self._settled + len(items)]
-            rows.items.flat, rows.predictions.flat, rows.payoffs.flat = items, predictions, payoffs
+            for column, played in zip(rows.arrays().values(), (items, predictions, payoffs), strict=True):
+                column[:] = played.reshape(column.shape)
             self._settled += len(items)
         wrong = payoffs < payoffs.max(axis=1, keepdims=True)
         decided = wrong.any(axis=1)

@@ -54,14 +54,14 @@ class Match:
     build it, imports included. ``comparator`` says how ``best`` was found. ``error`` is the cause when the
     match is unsupported or failed, and ``reproduce`` a command that plays it again. ``switching_regret`` is
     against the best labeling of each segment that the Nature names. With ``bound_in_expectation``, the bound
-    is on the mean over many matches, and this one may exceed it.
+    is on the mean over many matches, and this one may exceed it. ``seed`` is None once seeds are pooled.
     """
 
     learner: str
     nature: str
     repeat: int = 0
     status: Status = "ok"
-    seed: int = 0
+    seed: int | None = 0
     horizon: Horizon = "known"
     feedback: Feedback = "full"
     game: str | None = None
@@ -87,7 +87,7 @@ class Match:
     details: Mapping[str, str | float | bool] = attrs.field(factory=dict)
     error: str | None = None
     reproduce: str | None = None
-    _trace: Trace | Callable[[], Trace] | None = attrs.field(default=None, eq=False, repr=False)
+    _trace: Trace | Callable[[], Trace | None] | None = attrs.field(default=None, eq=False, repr=False)
 
     @property
     def trace(self) -> Trace | None:

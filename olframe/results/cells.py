@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import attrs
 
 from olframe.engine.match import Bracket, Match
+from olframe.results.metrics import REGRET, Metric
 
-Stream: TypeAlias = tuple[int, int]
+Stream: TypeAlias = tuple[int | None, int]
 """A seed and a repeat. A Nature draws the same random numbers for every learner that shares them."""
 
 _UNUSUAL = {"horizon": "hidden", "feedback": "bandit"}
 """The settings that a learner's name gives, where other matches were played without them."""
+_SETTING = re.compile(r" \((hidden horizon|bandit feedback|hidden horizon, bandit feedback)\)$")
 
 
 def mean(values: Collection[float]) -> float:
@@ -45,12 +48,18 @@ def mean_of_all(values: Sequence[float | None]) -> float | None:
     return mean(known) if known and len(known) == len(values) else None
 
 
+def spec_and_setting(learner: str) -> tuple[str, str]:
+    """The two parts of a cell's learner, such as ``mmw`` and `` (hidden horizon)``."""
+    spec = _SETTING.sub("", learner)
+    return spec, learner[len(spec) :]
+
+
 @attrs.frozen
 class Point:
     """The mean of the repeats' checkpoints after ``round`` rounds."""
 
     round: int
-    regret: Bracket
+    value: Bracket
     spread: float | None
     bound: float | None
 
@@ -61,6 +70,7 @@ class ResultCell:
 
     learner: str
     nature: str
+    metric: Metric
     matches: list[Match] = attrs.field(factory=list)
 
     @cached_property
@@ -72,23 +82,39 @@ class ResultCell:
         return sum(match.status == "failed" for match in self.matches)
 
     @cached_property
-    def regrets(self) -> dict[Stream, Bracket]:
-        return self.by_stream("regret")
+    def values(self) -> dict[Stream, Bracket]:
+        """The metric on each stream."""
+        return self.by_stream(self.metric.of)
 
-    def by_stream(self, field: str) -> dict[Stream, Bracket]:
-        """A bracket for each stream. A match that is listed twice is still one observation."""
-        found: dict[Stream, list[Any]] = defaultdict(list)
+    def by_stream(self, read: Callable[[Match], Bracket | None]) -> dict[Stream, Bracket]:
+        """A bracket for each stream, or for none if a match lacks one: a mean of the rest could flatter.
+
+        A match that is listed twice is still one observation.
+        """
+        found = defaultdict(list)
         for match in self.finished:
-            found[match.seed, match.repeat].append(getattr(match, field) or match.regret)
+            if (value := read(match)) is None:
+                return {}
+            found[match.seed, match.repeat].append(value)
         return {stream: mean_bracket(each) if each[1:] else each[0] for stream, each in found.items()}
 
     @cached_property
-    def regret(self) -> Bracket:
-        return mean_bracket(self.regrets.values())
+    def value(self) -> Bracket:
+        return mean_bracket(self.values.values())
+
+    @cached_property
+    def deviation(self) -> float | None:
+        """The metric's standard deviation over the repeats; of a bracket, that of its middle."""
+        return deviation(list(map(middle, self.values.values()))) if self.values else None
+
+    @property
+    def bound(self) -> float | None:
+        """The learner's bound on the metric."""
+        return mean_of_all([self.metric.bound(match) for match in self.finished])
 
     @property
     def bound_in_expectation(self) -> bool:
-        return any(match.bound_in_expectation for match in self.finished)
+        return self.metric.field == "regret" and any(match.bound_in_expectation for match in self.finished)
 
     def average(self, field: str) -> float | None:
         return mean_of_all([getattr(match, field) for match in self.finished])
@@ -107,21 +133,30 @@ class ResultCell:
     @cached_property
     def curve(self) -> list[Point]:
         """The checkpoints that every repeat has."""
-        curves = [{at.round: at for at in match.curve} for match in self.finished]
+        curves = [self.metric.course(match) for match in self.finished]
         points = []
         for now in sorted(set.intersection(*map(set, curves))) if curves else ():
-            regrets = [curve[now].regret for curve in curves]
+            values = [curve[now].value for curve in curves]
             bound = mean_of_all([curve[now].bound for curve in curves])
-            points.append(Point(now, mean_bracket(regrets), deviation(list(map(middle, regrets))), bound))
+            points.append(Point(now, mean_bracket(values), deviation(list(map(middle, values))), bound))
         return points
 
 
 @attrs.frozen(slots=False, eq=False)
 class Section:
-    """The matches of one game: for each Nature, a cell for each learner."""
+    """The matches of one game and one seed: for each Nature, a cell for each learner.
 
-    game: str
+    ``aside`` names the seed, where there are others.
+    """
+
+    kind: str
+    aside: str
+    metric: Metric
     natures: dict[str, list[ResultCell]]
+
+    @property
+    def game(self) -> str:
+        return self.kind + self.aside
 
     @cached_property
     def cells(self) -> list[ResultCell]:
@@ -131,29 +166,35 @@ class Section:
     def played(self) -> list[ResultCell]:
         return [cell for cell in self.cells if cell.finished]
 
+    @cached_property
+    def measured(self) -> list[ResultCell]:
+        return [cell for cell in self.cells if cell.values]
+
 
 def game_title(match: Match) -> str | None:
     return f"{match.game}, r = {match.r}" if match.game == "local" and match.r != 2 else match.game
 
 
-def sections(matches: Sequence[Match]) -> list[Section]:
-    """A section for each game, in the order in which the matches come."""
+def sections(matches: Sequence[Match], metric: Metric = REGRET) -> list[Section]:
+    """A section for each game and seed, in the order in which the matches come."""
     # A match that died early may not know its game, though another match of the same Nature does.
     games = {match.nature: game_title(match) for match in matches if match.game}
     mixed = [field for field in _UNUSUAL if len({getattr(match, field) for match in matches}) > 1]
-    found: dict[str, dict[str, dict[str, ResultCell]]] = defaultdict(lambda: defaultdict(dict))
+    seeded = len({match.seed for match in matches}) > 1
+    found: dict[tuple[str, str], dict[str, dict[str, ResultCell]]] = defaultdict(lambda: defaultdict(dict))
     for match in matches:
         unusual = [
             f"{_UNUSUAL[field]} {field}" for field in mixed if getattr(match, field) == _UNUSUAL[field]
         ]
         learner = match.learner + (f" ({', '.join(unusual)})" if unusual else "")
-        cells = found[game_title(match) or games.get(match.nature) or "unknown game"][match.nature]
+        aside = "" if not seeded else ", seeds pooled" if match.seed is None else f", seed {match.seed}"
+        cells = found[game_title(match) or games.get(match.nature) or "unknown game", aside][match.nature]
         if learner not in cells:
-            cells[learner] = ResultCell(learner, match.nature)
+            cells[learner] = ResultCell(learner, match.nature, metric)
         cells[learner].matches.append(match)
     return [
-        Section(game, {nature: list(cells.values()) for nature, cells in natures.items()})
-        for game, natures in found.items()
+        Section(game, aside, metric, {nature: list(cells.values()) for nature, cells in natures.items()})
+        for (game, aside), natures in found.items()
     ]
 
 

@@ -5,55 +5,50 @@ from __future__ import annotations
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
 from olframe.engine.match import Bracket
-from olframe.results.cells import ResultCell, Section, middle
-from olframe.results.growth import SIZES, Growth, fit_all, size, varied
+from olframe.results.cells import ResultCell, Section, middle, spec_and_setting
+from olframe.results.growth import SIZES, Growth, fit_all, is_saturated, size, varied
+from olframe.results.labels import BySpec, Labels, joined
+from olframe.results.palette import COLOURS, GREY, MARKERS, Palette
 
-COLOURS = (
-    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    *("#7b3294", "#8c6d31", "#6b8e23", "#882255"),
-)
-"""The first six are Okabe and Ito's, which colour-blind readers can tell apart."""
-
-MARKERS = dict(zip("os^Dv<>PXh", "●■▲◆▼◀▶✚✖⬢", strict=True))
-"""matplotlib's name for each colour's marker, and the character that looks like it."""
-
-GREY = "#9aa0a6"
 MOST_CHARTS = 24
-TIME = "time per round"
 _AXES = {"n": "items n", "T": "rounds T", "k": "labels k"}
 _MOST_NATURES_APART = 12
-_HEADROOM = 5
-"""A bound more than this many times the regrets would flatten them, so it is stated instead of drawn."""
+_HEADROOM = 3
+"""A bound more than this many times the curves would flatten them, so it is stated instead of drawn."""
 
 
 @attrs.frozen
 class Mark:
-    """A mean regret, within a band: its bracket, widened by the standard deviation over the repeats."""
+    """A mean, within a band: its bracket, widened by the standard deviation over the repeats."""
 
     x: float
     y: float
     low: float
     high: float
     bound: float | None = None
+    saturated: bool = False
 
 
 @attrs.frozen
 class Series:
-    """``style`` picks the colour and the marker. It is None for one of a crowd, drawn in grey."""
+    """One learner's marks. A ``level`` does not depend on x, and is drawn as a line across the chart.
+
+    ``style`` picks the marker. It is None for one of a crowd, drawn in grey.
+    """
 
     learner: str
     marks: Sequence[Mark]
     remark: str = ""
+    bound_in_expectation: bool = False
+    level: bool = False
+    name: str = ""
     style: int | None = None
-
-    @property
-    def colour(self) -> str:
-        return GREY if self.style is None else COLOURS[self.style]
+    colour: str = GREY
 
     @property
     def marker(self) -> str:
@@ -66,13 +61,22 @@ class Series:
 
 @attrs.frozen
 class Chart:
-    title: str
+    """The title is ``nature`` and then ``aside``. Where x is text, 0, 1, … stand for the ``categories``."""
+
+    nature: str
+    x: str
     x_label: str
     series: Sequence[Series]
-    y_label: str = "regret"
+    aside: str = ""
+    y_label: str = ""
     log_x: bool = False
     log_y: bool = False
     joined: bool = True
+    categories: Sequence[str] = ()
+
+    @property
+    def title(self) -> str:
+        return joined(self.nature, self.aside)
 
     def bounds_in_view(self) -> tuple[list[Series], list[Series]]:
         """The series whose bounds can be drawn, and those whose bounds lie far above the curves."""
@@ -81,97 +85,111 @@ class Chart:
         drawn = [series for series in bounded if self.log_y or max(y for _, y in series.bounds) <= top]
         return drawn, [series for series in bounded if series not in drawn]
 
-    def dashes(self, series: Series) -> tuple[int, int, int]:
-        """The offset, dash and gap of a bound's line. Learners with the same bound take turns along it."""
+    def dashes(self, series: Series) -> tuple[float, ...]:
+        """The offset and pattern of a bound's line. Learners with the same bound take turns along it."""
         alike = [each for each in self.series if each.style is not None and each.bounds == series.bounds]
-        return 7 * alike.index(series), 4, 7 * len(alike) - 4
+        period, dash = (3, 1) if series.bound_in_expectation else (7, 4)
+        return period * alike.index(series), dash, period * len(alike) - dash
 
 
-def _mark(
-    x: float, regret: Bracket, spread: float | None, bound: float | None = None, per: float = 1
-) -> Mark:
-    low, high = regret.lower - (spread or 0), regret.upper + (spread or 0)
-    return Mark(x, middle(regret) / per, low / per, high / per, bound)
+def _mark(x: float, value: Bracket, spread: float | None, bound: float | None = None, per: float = 1) -> Mark:
+    low, high = value.lower - (spread or 0), value.upper + (spread or 0)
+    return Mark(x, middle(value) / per, low / per, high / per, bound)
 
 
-class Charts:
-    """The charts of an experiment. A learner keeps its colour throughout, as long as the colours last."""
+def final_mark(x: float, cell: ResultCell) -> Mark:
+    return _mark(x, cell.value, cell.deviation, cell.bound or None)
 
-    def __init__(self, sections: Sequence[Section]) -> None:
-        learners = dict.fromkeys(cell.learner for section in sections for cell in section.played)
-        self._styles = {learner: at for at, learner in enumerate(learners)}
 
-    def _styled(self, series: Iterable[Series]) -> list[Series]:
-        series = [each for each in series if each.marks]
-        styles = self._styles
-        if len(styles) > len(COLOURS):  # those with the least regret are named, and the rest are a crowd
-            best = sorted(series, key=lambda each: (each.marks[-1].y, each.learner))[: len(COLOURS)]
-            styles = {each.learner: at for at, each in enumerate(best)}
-        return [attrs.evolve(each, style=styles.get(each.learner)) for each in series]
+def dressed(
+    charts: Sequence[Chart], palette: Palette, labels: Labels, colours: BySpec[str] | None = None
+) -> list[Chart]:
+    """The charts with their display names and colours. Of a crowd of learners, each chart names its first."""
+    learners = labels.players(series.learner for chart in charts for series in chart.series)
+    natures = labels.players(chart.nature for chart in charts)
+    shared = palette.styles(learners) if len(learners) <= len(COLOURS) else None
 
-    def curves(self, section: Section) -> list[Chart]:
-        """Regret over the rounds: a chart for each Nature."""
-        charts = [
-            Chart(nature, "round", self._styled(_curve(cell) for cell in cells if cell.curve))
-            for nature, cells in section.natures.items()
-        ]
-        return [chart for chart in charts if chart.series]
+    def dress(series: Series, styles: Mapping[str, int]) -> Series:
+        if (style := styles.get(series.learner)) is None:
+            return series
+        key = colours and colours.key(spec_and_setting(series.learner)[0])
+        colour = colours.values[key] if colours and key else COLOURS[style]
+        return attrs.evolve(series, name=learners[series.learner], style=style, colour=colour)
 
-    def growth(self, section: Section) -> list[Chart]:
-        """Final regret against each size that a grid varies, with the other sizes held fixed."""
-        families = defaultdict(list)
-        for fit in fit_all(section):
-            families[fit.family].append(fit)
-        charts = [self._growth(fits, symbol) for fits in families.values() for symbol in _free_sizes(fits)]
-        return [chart for chart in charts if chart.series]
+    done = []
+    for chart in charts:
+        styles = shared or palette.styles(series.learner for series in chart.series[: len(COLOURS)])
+        series = [dress(each, styles) for each in chart.series]
+        x_label = labels.axis(chart.x, chart.x_label)
+        done.append(attrs.evolve(chart, nature=natures[chart.nature], x_label=x_label, series=series))
+    return done
 
-    def _growth(self, fits: Sequence[Growth], symbol: str) -> Chart:
-        cells = [cell for fit in fits for cell in fit.cells]
-        moving = {other for fit in fits for each in fit.exponents for other in each.confounded}
-        others = [other for other in varied(cells) if other != symbol and other not in moving]
-        slices = defaultdict(set)
-        for cell in cells:
-            slices[tuple(size(cell, other) for other in others)].add(size(cell, symbol))
-        held = max(slices, key=lambda values: (len(slices[values]), values))
-        if len(slices[held]) == 1:  # no two Natures differ in this size alone
-            others, held = [], ()
-        series = []
-        for fit in fits:
-            marks = [
-                _mark(size(cell, symbol), cell.regret, cell.spread("regret"), cell.average("bound") or None)
-                for cell in fit.cells
-                if middle(cell.regret) > 0 and tuple(size(cell, other) for other in others) == held
-            ]
-            fitted = "".join(f"exponent {e.value:z.2f}" for e in fit.exponents if e.variable == symbol)
-            slope = _slope(marks) if others else fitted  # a joint fit need not match the slice that is drawn
-            series.append(Series(fit.learner, sorted(marks, key=lambda mark: mark.x), slope))
-        fixed = "".join(f", {other} = {value:,}" for other, value in zip(others, held, strict=True))
-        label = _AXES[symbol] + "".join(f" ({other} grows with it)" for other in SIZES if other in moving)
-        return Chart(fits[0].family + fixed, label, self._styled(series), log_x=True, log_y=True)
 
-    def time(self, section: Section) -> list[Chart]:
-        """Regret against time per round: a chart for each Nature or, where there are many, one for all."""
-        pooled = len(section.natures) > _MOST_NATURES_APART
-        groups = {f"{section.game}: every Nature": section.cells} if pooled else section.natures
-        charts = []
-        for title, cells in groups.items():
-            marks = defaultdict(list)
-            for cell in cells:
-                if cell.finished and cell.seconds_per_round:
-                    rounds = (cell.average("rounds") or 1) if pooled else 1
-                    mark = _mark(cell.seconds_per_round, cell.regret, cell.spread("regret"), per=rounds)
-                    marks[cell.learner].append(mark)
-            series = self._styled(Series(learner, own) for learner, own in marks.items())
-            y_label = "regret per round" if pooled else "regret"
-            charts.append(Chart(title, TIME, series, y_label, log_x=True, joined=False))
-        return [chart for chart in charts if chart.series]
+def completed(section: Section, charts: Sequence[Chart]) -> list[Chart]:
+    """The charts that show something, each with the section's metric and seed, and a crowd's best first."""
+    sign, done = -1 if section.metric.better == "higher" else 1, []
+    for chart in charts:
+        series = [each for each in chart.series if each.marks]
+        if len(series) > len(COLOURS):
+            series.sort(key=lambda each: (sign * each.marks[-1].y, each.learner))
+        if series:
+            y_label, aside = chart.y_label or section.metric.title, chart.aside + section.aside
+            done.append(attrs.evolve(chart, series=series, y_label=y_label, aside=aside))
+    return done
+
+
+def curves(section: Section) -> list[Chart]:
+    """The metric over the rounds: a chart for each Nature."""
+    charts = [
+        Chart(nature, "round", "round", [_curve(cell) for cell in cells if cell.values and cell.curve])
+        for nature, cells in section.natures.items()
+    ]
+    return completed(section, charts)
 
 
 def _curve(cell: ResultCell) -> Series:
-    marks = [_mark(at.round, at.regret, at.spread, at.bound) for at in cell.curve]
+    marks = [_mark(at.round, at.value, at.spread, at.bound) for at in cell.curve]
+    if cell.metric.starts_at_zero and (len(marks) > 1 or cell.metric.field == "regret"):
+        marks.insert(0, Mark(0, 0, 0, 0))
     # A bound for a known horizon is one level from the start; one for a hidden horizon grows with the rounds.
-    level = marks[0].bound if len({mark.bound for mark in marks}) == 1 else None
-    return Series(cell.learner, [Mark(0, 0, 0, 0, level), *marks])
+    if len({mark.bound for mark in marks} - {None}) == 1:
+        marks = [attrs.evolve(mark, bound=marks[-1].bound) for mark in marks]
+    return Series(cell.learner, marks, bound_in_expectation=cell.bound_in_expectation)
+
+
+def growth(section: Section) -> list[Chart]:
+    """The final value against each size that a grid varies, with the other sizes held fixed."""
+    families = defaultdict(list)
+    for fit in fit_all(section):
+        families[fit.family].append(fit)
+    return completed(
+        section, [_growth(fits, size) for fits in families.values() for size in _free_sizes(fits)]
+    )
+
+
+def _growth(fits: Sequence[Growth], symbol: str) -> Chart:
+    cells = [cell for fit in fits for cell in fit.cells]
+    moving = {other for fit in fits for each in fit.exponents for other in each.confounded}
+    others = [other for other in varied(cells) if other != symbol and other not in moving]
+    slices = defaultdict(set)
+    for cell in cells:
+        slices[tuple(size(cell, other) for other in others)].add(size(cell, symbol))
+    held = max(slices, key=lambda values: (len(slices[values]), values))
+    if len(slices[held]) == 1:  # no two Natures differ in this size alone
+        others, held = [], ()
+    series = []
+    for fit in fits:
+        marks = [
+            attrs.evolve(final_mark(size(cell, symbol), cell), saturated=is_saturated(cell))
+            for cell in sorted(fit.cells, key=lambda cell: size(cell, symbol))
+            if middle(cell.value) > 0 and tuple(size(cell, other) for other in others) == held
+        ]
+        fitted = "".join(f"exponent {e.value:z.2f}" for e in fit.exponents if e.variable == symbol)
+        slope = _slope(marks) if others else fitted  # a joint fit need not match the slice that is drawn
+        series.append(Series(fit.learner, marks, slope, fit.cells[0].bound_in_expectation))
+    fixed = "".join(f", {other} = {value:,}" for other, value in zip(others, held, strict=True))
+    label = _AXES[symbol] + "".join(f" ({other} grows with it)" for other in SIZES if other in moving)
+    return Chart(fits[0].family, SIZES[symbol], label, series, fixed, log_x=True, log_y=True)
 
 
 def _slope(marks: Sequence[Mark]) -> str:
@@ -184,3 +202,24 @@ def _slope(marks: Sequence[Mark]) -> str:
 def _free_sizes(fits: Sequence[Growth]) -> list[str]:
     fitted = {each.variable for fit in fits for each in fit.exponents}
     return [symbol for symbol in SIZES if symbol in fitted] or varied(fits[0].cells)[:1]
+
+
+def time(section: Section) -> list[Chart]:
+    """The final value against time per round: a chart for each Nature or, if they are many, one for all."""
+    pooled = len(section.natures) > _MOST_NATURES_APART
+    per_round = pooled and section.metric.starts_at_zero
+    charts = []
+    for title, cells in ({"every Nature": section.cells} if pooled else section.natures).items():
+        marks = defaultdict(list)
+        for cell in cells:
+            if cell.values and cell.seconds_per_round:
+                rounds = (cell.average("rounds") or 1) if per_round else 1
+                marks[cell.learner].append(
+                    _mark(cell.seconds_per_round, cell.value, cell.deviation, per=rounds)
+                )
+        series = [Series(learner, own) for learner, own in marks.items()]
+        aside, y_label = f" of {section.kind}" * pooled, f"{section.metric.title} per round" * per_round
+        charts.append(
+            Chart(title, "time", "time per round", series, aside, y_label, log_x=True, joined=False)
+        )
+    return completed(section, charts)

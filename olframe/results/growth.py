@@ -7,6 +7,7 @@ interval is a t interval on those samples. It also covers every value within the
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -15,14 +16,15 @@ import numpy as np
 
 from olframe.base.aliases import Floats
 from olframe.engine.match import Match
-from olframe.errors import InputError
 from olframe.players.spec import Spec
-from olframe.results.cells import ResultCell, Section, balanced
+from olframe.results.cells import ResultCell, Section, balanced, middle
+from olframe.results.specs import parsed
 from olframe.results.student import CONFIDENCE, checked, margin
 
 SIZES = {"n": "n", "T": "rounds", "k": "k"}
 """Each symbol's field in a match, which is also the usual name of its parameter."""
 
+_MOST_OF_THE_BEST = 0.8
 _INDEPENDENT = 0.05
 """A size has its own exponent if the sizes before it leave this share of its variation unexplained."""
 
@@ -39,7 +41,11 @@ class Exponent:
 
 @attrs.frozen
 class Growth:
-    """One learner against a family of Natures that differ only in size. ``note`` says what is missing."""
+    """One learner against a family of Natures that differ only in size. ``note`` says what is missing.
+
+    ``saturated`` names the Natures at which regret was near its ceiling. ``exponents`` covers those too, and
+    ``unsaturated`` is then the fit without them, if they leave one.
+    """
 
     game: str
     family: str
@@ -47,6 +53,8 @@ class Growth:
     exponents: tuple[Exponent, ...]
     note: str | None
     cells: tuple[ResultCell, ...] = attrs.field(repr=False, eq=False)
+    saturated: tuple[str, ...] = ()
+    unsaturated: tuple[Exponent, ...] = ()
 
 
 def size(cell: ResultCell, symbol: str) -> int:
@@ -58,16 +66,45 @@ def size(cell: ResultCell, symbol: str) -> int:
 def fit_all(section: Section, confidence: float = CONFIDENCE) -> list[Growth]:
     """A fit for each learner and each family in which it met at least two sizes."""
     checked(confidence)
-    family = _families({cell.nature: cell.finished[0] for cell in section.played})
+    family = _families({cell.nature: cell.finished[0] for cell in section.measured})
     groups: dict[str, dict[str, list[ResultCell]]] = defaultdict(lambda: defaultdict(list))
-    for cell in section.played:
+    for cell in section.measured:
         groups[family[cell.nature]][cell.learner].append(cell)
     return [
-        Growth(section.game, name, learner, *_fit(cells, confidence), tuple(cells))
+        Growth(
+            section.game,
+            name,
+            learner,
+            *_fit(cells, confidence),
+            tuple(cells),
+            *_saturation(cells, confidence),
+        )
         for name, learners in groups.items()
         for learner, cells in learners.items()
         if varied(cells)
     ]
+
+
+def is_saturated(cell: ResultCell) -> bool:
+    """Whether regret is near its ceiling, where it follows the rounds whatever the learner's rate.
+
+    That is half the rounds, or most of the best labeling's payoff where that is well beyond the
+    √(2T·n ln k) which the best of kⁿ labelings can draw from noise.
+    """
+    if cell.metric.field != "regret":
+        return False
+    match, regret = cell.finished[0], middle(cell.value)
+    rounds, best = match.rounds or math.inf, regret + (cell.average("payoff") or 0)
+    noise = math.sqrt(2 * rounds * (match.n or 1) * math.log(match.k or 2))
+    return regret >= rounds / 2 or (best > 2 * noise and regret >= _MOST_OF_THE_BEST * best)
+
+
+def _saturation(
+    cells: Sequence[ResultCell], confidence: float
+) -> tuple[tuple[str, ...], tuple[Exponent, ...]]:
+    saturated = tuple(sorted(cell.nature for cell in cells if is_saturated(cell)))
+    rest = [cell for cell in cells if cell.nature not in saturated]
+    return saturated, _fit(rest, confidence)[0] if saturated and varied(rest) else ()
 
 
 def varied(cells: Sequence[ResultCell]) -> list[str]:
@@ -89,14 +126,6 @@ def _families(natures: dict[str, Match]) -> dict[str, str]:
         ).canonical
         for nature, spec in specs.items()
     }
-
-
-def parsed(label: str) -> Spec:
-    """A player's spec. A label that is no spec has no parameters."""
-    try:
-        return Spec(label)
-    except InputError:
-        return Spec(label.replace(":", " "))
 
 
 def _sets_size(key: str, found: Iterable[tuple[str, Match]]) -> bool:
@@ -126,22 +155,22 @@ def _separable(logs: dict[str, Floats]) -> tuple[Floats, dict[str, list[str]]]:
 
 def _fit(cells: Sequence[ResultCell], confidence: float) -> tuple[tuple[Exponent, ...], str | None]:
     by_nature = {cell.nature: cell for cell in cells}
-    natures, streams = balanced({cell.nature: cell.regrets for cell in cells})
+    natures, streams = balanced({cell.nature: cell.values for cell in cells})
     cells = [by_nature[nature] for nature in natures]
     if not varied(cells):
         return (), "no fit: the sizes share too few repeats"
-    ends = np.array([[attrs.astuple(cell.regrets[at]) for at in streams] for cell in cells], dtype=np.float64)
+    ends = np.array([[attrs.astuple(cell.values[at]) for at in streams] for cell in cells], dtype=np.float64)
     regrets, (lower, upper) = ends.mean(axis=2), ends.mean(axis=1).T
     means = regrets.mean(axis=1)
     if means.min() <= 0:
-        return (), "no fit: the mean regret is not positive at every size"
+        return (), f"no fit: the mean {cells[0].metric.title} is not positive at every size"
     design, companions = _separable({s: np.log([size(cell, s) for cell in cells]) for s in varied(cells)})
     weights = np.linalg.pinv(design)
     values = weights @ np.log(means)
     intervals: list[tuple[float, float] | None] = [None] * len(values)
     note = None
     if lower.min() <= 0:
-        note = "no interval: a regret's bracket reaches 0"
+        note = "no interval: a bracket reaches 0"
     elif len(streams) > 1:
         reach = weights * np.log([lower, upper])[:, None, :]
         noise = margin(weights @ (regrets / means[:, None]), confidence)

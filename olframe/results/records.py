@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import csv
-import functools
 import io
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,7 +11,7 @@ import attrs
 
 from olframe.base.text import printable, spreadsheet_safe
 from olframe.engine.match import FIELDS, Bracket, Checkpoint, Match
-from olframe.results.growth import parsed
+from olframe.results.specs import parameters
 
 _BRACKETS = {
     "best": ("best_lower", "best_upper"),
@@ -41,25 +39,11 @@ def _flat(record: Match | Checkpoint) -> dict[str, Any]:
     return row
 
 
-def _number(text: str) -> int | float | str:
-    for kind in (int, float):
-        try:
-            return kind(text) if math.isfinite(float(text)) else text
-        except ValueError:
-            continue
-    return text
-
-
-@functools.lru_cache(maxsize=4096)
-def _settings(role: str, spec: str) -> dict[str, int | float | str]:
-    return {f"{role}.{key}": _number(value) for key, value in parsed(spec).params.items()}
-
-
 def table(matches: Iterable[Match], curves: bool) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns, and a row for each match or, with ``curves``, for each checkpoint."""
     rows = []
     for match in matches:
-        settings = _settings("learner", match.learner) | _settings("nature", match.nature)
+        settings = parameters(match)
         if curves:
             identity = {key: getattr(match, key) for key in _IDENTITY}
             rows += [identity | _flat(checkpoint) | settings for checkpoint in match.curve]

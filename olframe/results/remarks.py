@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
+import numpy as np
 
 from olframe.engine.match import Match
 from olframe.results.cells import ResultCell, Section
+from olframe.results.student import CONFIDENCE, margin
 
 _SLACK = 1e-6
 _MOST_OF_A_KIND = 12
@@ -61,19 +63,30 @@ class Remarks:
         return named + [f"n/a (not applicable): {_said(listed(who), why)}" for why, who in reasons.items()]
 
 
+def bounds_broken(cell: ResultCell) -> int:
+    """The matches that exceeded a sure bound."""
+    return sum(
+        exceeds(
+            match.regret.lower if match.regret else None, None if match.bound_in_expectation else match.bound
+        )
+        or exceeds(match.mistakes, match.mistake_bound)
+        for match in cell.finished
+    )
+
+
 def _broken_bounds(section: Section) -> list[str]:
     found = []
     for cell in section.played:
-        broken = sum(
-            exceeds(
-                match.regret.lower if match.regret and not match.bound_in_expectation else None, match.bound
-            )
-            or exceeds(match.mistakes, match.mistake_bound)
-            for match in cell.finished
-        )
-        if broken:
+        if broken := bounds_broken(cell):
             count = f"{broken} of {len(cell.finished)}"
             found.append(f"{cell.learner} exceeded its bound against {cell.nature} (matches: {count}).")
+        elif cell.bound_in_expectation and len(cell.values) > 1:
+            regrets = np.array([regret.lower for regret in cell.values.values()])
+            if exceeds(float(regrets.mean() - margin(regrets, CONFIDENCE)), cell.bound):
+                found.append(
+                    f"{cell.learner}'s mean regret against {cell.nature} is above its bound in expectation, "
+                    "by more than chance."
+                )
     return found
 
 

@@ -11,8 +11,10 @@ from importlib import resources
 from olframe.base.text import printable
 from olframe.engine.match import Match
 from olframe.results.cells import Section, sections
-from olframe.results.charts import GREY, MARKERS, MOST_CHARTS, Chart, Charts
+from olframe.results.charts import MOST_CHARTS, Chart, curves, dressed, growth, time
 from olframe.results.growth import fit_all
+from olframe.results.labels import Labels
+from olframe.results.palette import GREY, MARKERS, Palette
 from olframe.results.remarks import Remarks, failures
 from olframe.results.standings import rank
 from olframe.results.tables import (
@@ -33,10 +35,10 @@ _LONGEST_CAUSE = 2000
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _BANDS = (
     "Lines are means over the repeats. A band is the certified bracket, widened by one standard deviation. "
-    "Dashes are the guaranteed bounds; ↑ marks one far above the chart."
+    "Dashes are the guaranteed bounds, and dots those in expectation; ↑ marks one far above the chart."
 )
 _STANDINGS = (
-    "Learners are ranked by regret, averaged over the Natures. One ranks below another only if their paired "
+    "Learners are ranked by {}, averaged over the Natures. One ranks below another only if their paired "
     "differences show it, at 95% for all pairs at once. A tie gives the ranks still open."
 )
 
@@ -65,7 +67,7 @@ def _row(row: Row, columns: Sequence[str]) -> str:
 
 
 def _table(table: ResultTable) -> str:
-    header = "".join(f"<th>{title}</th>" for title in ("learner", *table.columns))
+    header = "".join(f"<th>{escaped(title)}</th>" for title in ("learner", *table.columns))
     lines = []
     for block in table.blocks:
         if block.heading:
@@ -74,7 +76,7 @@ def _table(table: ResultTable) -> str:
         lines += [_row(row, table.columns) for row in block.rows]
     body = f"<table><thead><tr>{header}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
     kind = "scroll tall" if len(lines) > _ROWS_UNSCROLLED else "scroll"
-    return f'<div class="{kind}">{body}</div>{_paragraphs(table.notes)}'
+    return f'<div class="{kind}">{body}</div>{_paragraphs([*table.notes, *table.footnotes])}'
 
 
 def _key(chart: Chart) -> str:
@@ -95,13 +97,13 @@ def _figure(chart: Chart) -> str:
     source = "data:image/svg+xml;base64," + base64.b64encode(svg(chart)).decode()
     return (
         f"<figure><figcaption>{escaped(chart.title)}</figcaption>"
-        f'<img alt="{chart.y_label} against {chart.x_label}" src="{source}">'
+        f'<img alt="{escaped(chart.y_label)} against {chart.x_label}" src="{source}">'
         f'<ul class="key">{_key(chart)}</ul></figure>'
     )
 
 
-def _charts(charts: Sequence[Chart], most: int) -> str:
-    shown = f'<div class="charts">{"".join(map(_figure, charts[:most]))}</div>'
+def _charts(charts: Sequence[Chart], most: int, palette: Palette) -> str:
+    shown = f'<div class="charts">{"".join(map(_figure, dressed(charts[:most], palette, Labels())))}</div>'
     rest = f"These are the first {most} of {len(charts):,} charts. Results.select(nature=...) chooses others."
     return shown + _paragraphs([rest] if len(charts) > most else [])
 
@@ -118,26 +120,29 @@ def _failures(matches: Sequence[Match]) -> str:
     return "".join(parts)
 
 
-def _game(section: Section, remarks: Remarks, charts: Charts, most: int) -> str:
-    parts = []
+def _game(section: Section, remarks: Remarks, palette: Palette, most: int) -> str:
+    parts, metric = [], section.metric.title
+    heading = escaped(metric[:1].upper() + metric[1:])
     if standings := rank(section.game, section.cells):
         table = standings_table(standings)
         parts += [
             "<h3>Standings</h3>",
-            _paragraphs([f"Over {scope(standings)}. {_STANDINGS}"]),
+            _paragraphs([f"Over {scope(standings)}. {_STANDINGS.format(metric)}"]),
             _table(table),
         ]
-    table = regret_table(section, remarks)
+    table = regret_table(section, remarks, count=True)
     parts += ["<h3>Learners against Natures</h3>", _paragraphs([" ".join(legend([table]))]), _table(table)]
-    if curves := charts.curves(section):
-        parts += ["<h3>Regret curves</h3>", _paragraphs([_BANDS]), _charts(curves, most)]
+    if charts := curves(section):
+        parts += [f"<h3>{heading} curves</h3>", _paragraphs([_BANDS]), _charts(charts, most, palette)]
     if fits := fit_all(section):
         table = growth_table(section.game, fits)
-        about = " ".join(["Exponents are fitted to the mean regret, jointly, on log axes.", *legend([table])])
-        parts += ["<h3>Growth of regret</h3>", _paragraphs([about]), _table(table)]
-        parts.append(_charts(charts.growth(section), most))
-    if times := charts.time(section):
-        parts += ["<h3>Regret against time per round</h3>", _charts(times, most)]
+        about = " ".join(
+            [f"Exponents are fitted to the mean {metric}, jointly, on log axes.", *legend([table])]
+        )
+        parts += [f"<h3>Growth of {escaped(metric)}</h3>", _paragraphs([about]), _table(table)]
+        parts.append(_charts(growth(section), most, palette))
+    if times := time(section):
+        parts += [f"<h3>{heading} against time per round</h3>", _charts(times, most, palette)]
     return "".join(parts)
 
 
@@ -153,16 +158,15 @@ def summary(matches: Sequence[Match]) -> str:
     return ", ".join(counts)
 
 
-def page(matches: Sequence[Match], title: str) -> str:
+def page(matches: Sequence[Match], found: Sequence[Section], title: str) -> str:
     """The whole report. Its content security policy forbids the browser to load anything."""
-    found = sections(matches)
-    remarks, charts, failed = Remarks(found), Charts(found), _failures(matches)
+    remarks, palette, failed = Remarks(found), Palette(), _failures(matches)
     most = max(_FEWEST_CHARTS, MOST_CHARTS // max(1, len(found)))  # of each kind, for each game
-    parts = {f"game-{at}": (it.game, _game(it, remarks, charts, most)) for at, it in enumerate(found, 1)}
+    parts = {f"game-{at}": (it.game, _game(it, remarks, palette, most)) for at, it in enumerate(found, 1)}
     parts["failures"] = "Failures", failed or "<p>No match failed.</p>"
     links = "".join(f'<a href="#{key}">{escaped(name)}</a>' for key, (name, _) in parts.items())
     body = "\n".join(f'<h2 id="{key}">{escaped(name)}</h2>{text}' for key, (name, text) in parts.items())
-    seeds = sorted({match.seed for match in matches})
+    seeds = sorted({match.seed for match in matches if match.seed is not None})
     seeded = f"; seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}" if seeds else ""
     return f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -182,14 +186,14 @@ def page(matches: Sequence[Match], title: str) -> str:
 def fragment(matches: Sequence[Match]) -> str:
     """The tables and the first curves, marked so that a notebook takes no ``$`` in a name for mathematics."""
     found = sections(matches)
-    remarks, charts = Remarks(found), Charts(found)
+    remarks = Remarks(found)
     tables = [table for section in found for table in overview(section, remarks)]
-    curves = [chart for section in found for chart in charts.curves(section)]
+    charts = [chart for section in found for chart in curves(section)]
     parts = [
         _paragraphs([summary(matches)]),
         *(f"<h3>{escaped(table.title)}</h3>{_table(table)}" for table in tables),
         _paragraphs([" ".join(legend(tables))]),
-        _charts(curves, _FEWEST_CHARTS),
+        _charts(charts, _FEWEST_CHARTS, Palette()),
         _failures(matches),
     ]
     return (

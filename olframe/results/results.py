@@ -5,30 +5,28 @@ Each way of showing them is imported when it is asked for.
 
 from __future__ import annotations
 
+import numbers
 import os
 import typing
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
+import attrs
+
 from olframe.base.files import atomic_write
-from olframe.engine.match import FIELDS, Match
-from olframe.errors import InputError, import_extra, one_of, unknown
-from olframe.results.cells import sections
+from olframe.engine.match import Match
+from olframe.errors import InputError, import_extra, one_of
+from olframe.results.cells import Section, sections
+from olframe.results.metrics import MetricLike, metric_of
+from olframe.results.options import Better, ChartKind, Layout, LogAxes, TableKind
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from olframe.results.growth import Growth
     from olframe.results.standings import Standings
-    from olframe.results.tables import ResultTable
 
 Destination: TypeAlias = str | os.PathLike[str] | None
-TableKind = Literal["regret", "standings", "growth"]
-ChartKind = Literal["curves", "growth", "time"]
-
-_NO_GRID = (
-    "there is no growth to show: no learner finished against one Nature at two values of n, rounds or k"
-)
 
 
 def _written(text: str, path: Destination) -> str:
@@ -38,13 +36,10 @@ def _written(text: str, path: Destination) -> str:
     return text
 
 
-def _labels_of(players: list[Any], labels: set[str]) -> list[str]:
-    """The labels that these players' specs, names or classes stand for."""
-    from olframe.players.spec import Spec
-    from olframe.results.growth import parsed
-
-    wanted = {(parsed(player) if isinstance(player, str) else Spec(player)).canonical for player in players}
-    return [label for label in labels if wanted & {parsed(label).canonical, label.partition(":")[0]}]
+def _inches(name: str, value: float | None) -> float | None:
+    if value is not None and not (isinstance(value, numbers.Real) and 1.5 <= value <= 50):
+        raise InputError(f"{name} is in inches, from 1.5 to 50; got {value!r}")
+    return value
 
 
 class Results(Sequence[Match]):
@@ -85,35 +80,46 @@ class Results(Sequence[Match]):
     def select(self, **wanted: Any) -> Results:
         """The matches whose fields have these values, or one of those in a list.
 
-        A ``learner`` or a ``nature`` is given by its whole spec, or by its name or class alone.
+        A ``learner`` or a ``nature`` is given by its whole spec, or by its name or class alone. A parameter
+        is given as in ``select(**{"learner.eta": 0.1})``, where None picks the specs that do not set it.
         """
-        kept = self.matches
-        for field, value in wanted.items():
-            if field not in FIELDS:
-                raise unknown("field", field, FIELDS)
-            values: list[Any] = list(value) if isinstance(value, list | tuple | set | range) else [value]
-            if field in ("learner", "nature"):
-                values = _labels_of(values, {getattr(match, field) for match in kept})
-            kept = tuple(match for match in kept if getattr(match, field) in values)
-        return Results(kept)
+        from olframe.results.selection import selected
 
-    def standings(self, by: Literal["game", "nature"] = "game", confidence: float = 0.95) -> list[Standings]:
-        """The learners of each game, or of each Nature, ranked with intervals paired over the repeats."""
+        return Results(selected(self.matches, wanted))
+
+    def pooled(self) -> Results:
+        """These matches with every seed's repeats numbered as those of one run, so that they share rows."""
+        streams = {stream: at for at, stream in enumerate(dict.fromkeys((m.seed, m.repeat) for m in self))}
+        return Results(attrs.evolve(m, seed=None, repeat=streams[m.seed, m.repeat]) for m in self)
+
+    def standings(
+        self,
+        by: Literal["game", "nature"] = "game",
+        confidence: float = 0.95,
+        *,
+        metric: MetricLike = "regret",
+        better: Better | None = None,
+    ) -> list[Standings]:
+        """The learners of each game, or of each Nature, ranked with intervals paired over the repeats.
+
+        ``metric`` is a numeric field of a match, a numeric key of its details, or a function of it.
+        ``better`` is "lower" or "higher"; by default lower is, for all but the payoff.
+        """
         from olframe.results.standings import rank
 
         apart = one_of("grouping", by, Literal["game", "nature"]) == "nature"
         ranked = (
             rank(section.game, cells, confidence)
-            for section in sections(self)
+            for section in self._sections(metric, better)
             for cells in (section.natures.values() if apart else [section.cells])
         )
         return [standings for standings in ranked if standings]
 
-    def growth(self, confidence: float = 0.95) -> list[Growth]:
-        """The exponents of each learner's regret in n, T and k, wherever a grid varies them."""
+    def growth(self, confidence: float = 0.95, *, metric: MetricLike = "regret") -> list[Growth]:
+        """The exponents of each learner's metric in n, T and k, wherever a grid varies them."""
         from olframe.results.growth import fit_all
 
-        return [fit for section in sections(self) for fit in fit_all(section, confidence)]
+        return [fit for section in self._sections(metric) for fit in fit_all(section, confidence)]
 
     def to_frame(self, curves: bool = False) -> Any:
         """A pandas frame with a row for each match or, with ``curves``, for each checkpoint."""
@@ -129,62 +135,101 @@ class Results(Sequence[Match]):
 
         return _written(records.to_csv(*records.table(self, curves)), path)
 
-    def to_latex(self, path: Destination = None, *, table: TableKind = "regret") -> str:
-        """A booktabs ``tabular`` for each game."""
-        from olframe.results.markup import latex
+    def to_latex(
+        self,
+        path: Destination = None,
+        *,
+        table: TableKind = "regret",
+        layout: Layout = "long",
+        metric: MetricLike = "regret",
+        better: Better | None = None,
+        labels: Mapping[Any, str] | None = None,
+        width: float = 5.5,
+    ) -> str:
+        """A booktabs ``tabular`` for each game.
 
-        return _written(latex(self._tables(table)), path)
+        ``layout="wide"`` gives learners by Natures, with the best number of each column in bold. Columns that
+        would pass ``width`` inches go on in another ``tabular``.
+        """
+        from olframe.results.latex import latex
+        from olframe.results.paper import tables
 
-    def to_markdown(self, path: Destination = None, *, table: TableKind = "regret") -> str:
+        found = tables(self._sections(metric, better), table, layout, labels, _inches("width", width))
+        return _written(latex(found), path)
+
+    def to_markdown(
+        self,
+        path: Destination = None,
+        *,
+        table: TableKind = "regret",
+        layout: Layout = "long",
+        metric: MetricLike = "regret",
+        better: Better | None = None,
+        labels: Mapping[Any, str] | None = None,
+    ) -> str:
         """A Markdown table for each game."""
-        from olframe.results.markup import markdown
+        from olframe.results.markdown import markdown
+        from olframe.results.paper import tables
 
-        return _written(markdown(self._tables(table)), path)
+        return _written(markdown(tables(self._sections(metric, better), table, layout, labels)), path)
 
-    def to_html(self, path: Destination = None, *, title: str = "olframe report") -> str:
+    def to_html(
+        self,
+        path: Destination = None,
+        *,
+        title: str = "olframe report",
+        metric: MetricLike = "regret",
+        better: Better | None = None,
+    ) -> str:
         """The report: one page that needs no network."""
         from olframe.results.report import page
 
-        return _written(page(self, title), path)
+        return _written(page(self, self._sections(metric, better), title), path)
 
     def plot(
-        self, path: Destination = None, *, kind: ChartKind = "curves", bounds: bool = True, ax: Any = None
+        self,
+        path: Destination = None,
+        *,
+        kind: ChartKind = "curves",
+        metric: MetricLike = "regret",
+        x: str = "round",
+        labels: Mapping[Any, str] | None = None,
+        colours: Mapping[Any, str] | None = None,
+        width: float | None = None,
+        height: float | None = None,
+        log: LogAxes | None = None,
+        bounds: bool = True,
+        ax: Any = None,
     ) -> Any:
         """A matplotlib figure, saved to ``path`` if there is one.
 
-        ``kind`` is "curves" (regret over the rounds), "growth" (regret against size, on log axes) or "time"
-        (regret against time per round). ``ax`` takes a single chart into axes of your own.
+        ``kind`` is "curves" (the metric against ``x``: the round, a size, or a parameter such as
+        ``learner.eta``), "growth" (against each size, with exponents) or "time" (against time per round).
+        ``labels`` gives display names, which may hold TeX mathematics, by spec, metric or ``x``. ``width``
+        and ``height`` are in inches. ``log`` names the logarithmic axes. ``ax`` takes a single chart into
+        axes of your own.
         """
-        from olframe.results import plotting
-        from olframe.results.charts import Charts
+        from olframe.results import paper, plotting
 
         if path in typing.get_args(ChartKind):
             raise InputError(f"the first argument is a file to write; did you mean kind={path!r}?")
-        found = sections(self)
-        charts_of = getattr(Charts(found), one_of("kind", kind, ChartKind))
-        charts = [chart for section in found for chart in charts_of(section)]
-        if not charts:
-            raise InputError(_NO_GRID if kind == "growth" else "there is nothing to plot: no match finished")
-        figure = plotting.draw(charts, bounds, ax)
+        if ax is not None and (width or height):
+            raise InputError("width and height do not apply to ax=, whose figure has its own size")
+        size = _inches("width", width), _inches("height", height)
+        charts = paper.charts(self._sections(metric), kind, x, labels, colours, log)
+        figure = (
+            plotting.draw(charts, bounds, *size) if ax is None else plotting.draw_into(ax, charts, bounds)
+        )
         if path is not None:
             plotting.save_figure(figure, path)
         return figure
 
-    def _tables(self, kind: TableKind) -> list[ResultTable]:
-        from olframe.results import tables
-        from olframe.results.growth import fit_all
-        from olframe.results.remarks import Remarks
-
-        if one_of("table", kind, TableKind) == "standings":
-            return [tables.standings_table(standings) for standings in self.standings()]
-        found = sections(self)
-        if kind == "regret":
-            remarks = Remarks(found)
-            return [tables.regret_table(section, remarks) for section in found]
-        grown = [tables.growth_table(section.game, fits) for section in found if (fits := fit_all(section))]
-        if not grown:
-            raise InputError(_NO_GRID)
-        return grown
+    def _sections(self, given: MetricLike, better: Better | None = None) -> list[Section]:
+        metric = metric_of(given, better, self)
+        found = sections(self, metric)
+        if any(section.played for section in found) and not any(section.measured for section in found):
+            raise InputError(f"no learner has a value of {metric.title} in all its matches against a Nature")
+        return found
 
     def __rich__(self) -> RenderableType:
         from olframe.results.terminal import render

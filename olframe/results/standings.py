@@ -1,6 +1,6 @@
-"""Rank learners by mean regret, calling a tie wherever the repeats cannot tell two apart.
+"""Rank learners by mean regret or another metric, calling a tie wherever the repeats cannot tell two apart.
 
-A learner's score on a repeat is its regret, averaged over the Natures. Repeats are independent and all
+A learner's score on a repeat is its metric, averaged over the Natures. Repeats are independent and all
 learners share each one, so two learners are compared by a t interval on their paired differences. The
 intervals hold for all pairs at once (Bonferroni), so a long list of equal learners is still one tie.
 They bound each rank too: those surely better come before a learner, and those surely worse after it.
@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
@@ -28,17 +28,23 @@ _ROUNDING = 1e-9
 class Standing:
     """A learner's true place lies from ``rank`` to ``worst_rank``; ``tied_with`` lists the undecided.
 
-    ``gap`` is the regret beyond the first learner's. An interval is None where there is only one repeat.
+    ``value`` is the mean of the metric, and ``gap`` how far that is behind the first learner's. An interval
+    is None where there is only one repeat.
     """
 
     learner: str
     rank: int
     worst_rank: int
     tied_with: tuple[str, ...]
-    regret: Bracket
+    value: Bracket
     interval: tuple[float, float] | None
     gap: float
     gap_interval: tuple[float, float] | None
+
+    @property
+    def regret(self) -> Bracket:
+        """``value``, under the name of the default metric."""
+        return self.value
 
 
 @attrs.frozen
@@ -56,6 +62,7 @@ class Standings:
     """Finished matches of ranked learners that are left out because another learner lacks them."""
     omitted: tuple[str, ...]
     """The Natures that are left out altogether."""
+    metric: str = "regret"
 
     @property
     def leaders(self) -> set[str]:
@@ -64,29 +71,44 @@ class Standings:
         return leaders if len(leaders) < len(self.rows) else set()
 
 
-def rank(game: str, cells: Iterable[ResultCell], confidence: float = CONFIDENCE) -> Standings | None:
-    """The standings of these cells, or None if no match among them was finished."""
+def rank(game: str, cells: Sequence[ResultCell], confidence: float = CONFIDENCE) -> Standings | None:
+    """The standings of these cells, or None if none has a value of the metric."""
     checked(confidence)
     table: dict[str, dict[str, ResultCell]] = defaultdict(dict)
     for cell in cells:
-        if cell.finished:
+        if cell.values:
             table[cell.learner][cell.nature] = cell
     if not table:
         return None
     learners, natures, streams = _comparable(table)
     grid = [[table[learner][nature] for nature in natures] for learner in learners]
-    rows = _rows(learners, _ends(grid, "regret", streams), _ends(grid, "best", streams), confidence)
-    played = sum(len(cell.regrets) for learner in learners for cell in table[learner].values())
+    values = _ends([[cell.values for cell in row] for row in grid], streams)
+    best = _ends(
+        [[cell.by_stream(lambda match: match.best or match.regret) for cell in row] for row in grid], streams
+    )
+    metric = cells[0].metric
+    if metric.better == "lower":
+        rows = _rows(learners, values, best, confidence)
+    else:
+        rows = tuple(map(_negated, _rows(learners, -values[:, ::-1], best, confidence)))
+    played = sum(len(cell.values) for learner in learners for cell in table[learner].values())
     unused = played - len(learners) * len(natures) * len(streams)
-    unranked = tuple(sorted(table.keys() - learners))
+    unranked = tuple(sorted({cell.learner for cell in cells if cell.finished}.difference(learners)))
     omitted = tuple(sorted({nature for learner in learners for nature in table[learner]}.difference(natures)))
-    return Standings(game, tuple(natures), len(streams), confidence, rows, unranked, unused, omitted)
+    return Standings(
+        game, tuple(natures), len(streams), confidence, rows, unranked, unused, omitted, metric.title
+    )
+
+
+def _negated(row: Standing) -> Standing:
+    interval = row.interval and (-row.interval[1], -row.interval[0])
+    return attrs.evolve(row, value=Bracket(-row.value.upper, -row.value.lower), interval=interval)
 
 
 def _comparable(table: dict[str, dict[str, ResultCell]]) -> tuple[list[str], list[str], list[Stream]]:
     """Admit learners, those with most matches first, unless one would cost over half of the comparison."""
     held = {
-        learner: {(nature, stream) for nature, cell in cells.items() for stream in cell.regrets}
+        learner: {(nature, stream) for nature, cell in cells.items() for stream in cell.values}
         for learner, cells in table.items()
     }
     queue = sorted(held, key=lambda learner: (-len(held[learner]), learner))
@@ -101,9 +123,8 @@ def _comparable(table: dict[str, dict[str, ResultCell]]) -> tuple[list[str], lis
     return sorted(learners), *balanced(streams)
 
 
-def _ends(grid: Sequence[Sequence[ResultCell]], field: str, streams: Sequence[Stream]) -> Floats:
+def _ends(found: Sequence[Sequence[dict[Stream, Bracket]]], streams: Sequence[Stream]) -> Floats:
     """Brackets, indexed by learner, end (lower, upper), Nature and repeat."""
-    found = [[cell.by_stream(field) for cell in cells] for cells in grid]
     ends = [[[(cell[at].lower, cell[at].upper) for at in streams] for cell in cells] for cells in found]
     return np.array(ends, dtype=np.float64).transpose(0, 3, 1, 2)
 

@@ -61,7 +61,7 @@ class paragraphs:
 
 def _sparklines(block: Block) -> list[str]:
     """Each row's regret over the rounds, on one scale for the block."""
-    curves = [[middle(at.regret) for at in row.cell.curve] if row.cell else [] for row in block.rows]
+    curves = [[middle(at.value) for at in row.cell.curve] if row.cell else [] for row in block.rows]
     values = [0.0, *(value for curve in curves for value in curve)]
     low, span = min(values), max(values) - min(values) or 1
     lines = []
@@ -77,7 +77,7 @@ class _Sheet(Page):
 
     def table(self, table: ResultTable) -> None:
         self.gap()
-        rows = [row for block in table.blocks for row in block.rows]
+        rows = table.rows
         curves = [_sparklines(block) for block in table.blocks]
         figures = [list(map(self.ours, row.figures)) for row in rows if row.figures]
         longest = max((2 + cell_len(self.theirs(row.name)) for row in rows), default=0)
@@ -108,7 +108,7 @@ class _Sheet(Page):
                     self._row(row, name_width, columns.line(map(self.ours, row.figures)), sparkline * curved)
                 else:
                     self._sentence(row, table.columns)
-        for note in table.notes:
+        for note in (*table.notes, *table.footnotes):
             self.paragraph(note, DIM)
 
     def _sentence(self, row: Row, titles: Sequence[str]) -> None:

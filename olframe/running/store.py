@@ -39,7 +39,7 @@ class MatchKey(NamedTuple):
 
     learner: str
     nature: str
-    seed: int
+    seed: int | None
     horizon: str
     feedback: str
     repeat: int

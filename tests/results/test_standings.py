@@ -107,9 +107,14 @@ def test_a_learner_with_few_matches_does_not_shrink_the_comparison():
     assert (standings.unranked, standings.repeats, len(standings.natures)) == (("stray",), 3, 4)
 
 
-def test_seeds_count_as_further_repeats():
+def test_seeds_are_kept_apart_until_they_are_pooled():
     results = Results(match(regret=seed + at, repeat=at, seed=seed) for seed in (0, 7) for at in range(2))
-    assert results.standings()[0].repeats == 4
+    apart = [(each.game, each.repeats, each.rows[0].value.upper) for each in results.standings()]
+    assert apart == [("max-cut, seed 0", 2, 0.5), ("max-cut, seed 7", 2, 7.5)]
+    for text in (str(results), results.to_latex(), results.to_markdown()):
+        assert ("max-cut, seed 7" in text, text.count("Each row has 2 matches.")) == (True, 2)
+    assert results.pooled().standings()[0].repeats == 4
+    assert "Each row has 4 matches." in str(results.pooled())
 
 
 def test_standings_by_nature_and_bad_arguments():

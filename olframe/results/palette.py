@@ -1,0 +1,54 @@
+"""The colour and the marker of each learner."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable
+
+from olframe.results.cells import spec_and_setting
+from olframe.results.specs import parsed
+
+COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
+    *("#7b3294", "#8c6d31", "#6b8e23", "#882255"),
+)
+"""The first six are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+MARKERS = dict(zip("os^Dv<>PXh", "●■▲◆▼◀▶✚✖⬢", strict=True))
+"""matplotlib's name for each colour's marker, and the character that looks like it."""
+
+GREY = "#9aa0a6"
+_CLEAREST = 7
+
+
+class Palette:
+    """Gives a learner the first free style, counting with ``hashed`` from one that its spec decides.
+
+    It keeps that style. Once all are taken, a new learner gets that of the one drawn longest ago.
+    """
+
+    def __init__(self, hashed: bool = False) -> None:
+        self._hashed = hashed
+        self._styles: dict[str, int] = {}
+
+    def styles(self, learners: Iterable[str]) -> dict[str, int]:
+        """A different place in ``COLOURS`` for each learner. There must be enough."""
+        keys = {learner: _key(learner) for learner in learners}
+        for key in sorted(set(keys.values()), key=lambda key: (key not in self._styles, key)):
+            self._styles[key] = self._styles.pop(key) if key in self._styles else self._free(key)
+        return {learner: self._styles[key] for learner, key in keys.items()}
+
+    def _free(self, key: str) -> int:
+        first = zlib.crc32(key.encode(errors="replace")) if self._hashed else 0
+        order = [*((first + step) % _CLEAREST for step in range(_CLEAREST)), *range(_CLEAREST, len(COLOURS))]
+        free = [style for style in order if style not in self._styles.values()]
+        return free[0] if free else self._styles.pop(next(iter(self._styles)))
+
+
+def _key(learner: str) -> str:
+    spec, setting = spec_and_setting(learner)
+    return parsed(spec).canonical + setting
+
+
+FIGURES = Palette(hashed=True)
+"""Shared by all that a program plots, so that a learner keeps its colour from figure to figure."""
