@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import csv
-import functools
 import io
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
 
 from olframe.base.text import printable, spreadsheet_safe
-from olframe.engine.match import Bracket, Checkpoint, Match
-from olframe.results.growth import parsed
+from olframe.engine.match import FIELDS, Bracket, Checkpoint, Match
+from olframe.results.specs import parameters
 
 _BRACKETS = {
     "best": ("best_lower", "best_upper"),
@@ -21,7 +19,7 @@ _BRACKETS = {
 }
 FIGURES = (
     *(column for columns in _BRACKETS.values() for column in columns),
-    *(name for name, kind in Match.__annotations__.items() if kind == "float | None"),
+    *(name for name, kind in FIELDS.items() if kind == "float | None"),
 )
 """The columns that hold numbers even where every match lacks one."""
 
@@ -36,30 +34,16 @@ def _flat(record: Match | Checkpoint) -> dict[str, Any]:
             for column in _BRACKETS[key]:
                 end = "lower" if column.endswith("lower") else "upper"
                 row[column] = getattr(value, end) if isinstance(value, Bracket) else None
-        elif key not in ("curve", "details"):
+        elif key not in ("curve", "details", "_trace"):
             row[key] = value
     return row
-
-
-def _number(text: str) -> int | float | str:
-    for kind in (int, float):
-        try:
-            return kind(text) if math.isfinite(float(text)) else text
-        except ValueError:
-            continue
-    return text
-
-
-@functools.lru_cache(maxsize=4096)
-def _settings(role: str, spec: str) -> dict[str, int | float | str]:
-    return {f"{role}.{key}": _number(value) for key, value in parsed(spec).params.items()}
 
 
 def table(matches: Iterable[Match], curves: bool) -> tuple[list[str], list[dict[str, Any]]]:
     """The columns, and a row for each match or, with ``curves``, for each checkpoint."""
     rows = []
     for match in matches:
-        settings = _settings("learner", match.learner) | _settings("nature", match.nature)
+        settings = parameters(match)
         if curves:
             identity = {key: getattr(match, key) for key in _IDENTITY}
             rows += [identity | _flat(checkpoint) | settings for checkpoint in match.curve]
