@@ -1,11 +1,11 @@
-"""Play the experiments of this folder, draw the figures of docs/theory.md and print its tables."""
+"""Play the experiments on the sources' claims, draw their figures in docs/theory.md and print its tables."""
 
 import argparse
 import math
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import cast
+from typing import Any, cast
 
 import attrs
 import matplotlib.pyplot as plt
@@ -166,25 +166,30 @@ def star(results: Results) -> None:
     print_table(["n", *(f"{n:,}" for n in constants)], [["c", *(f"{c:.5f}" for c in constants.values())]])
 
 
-def main() -> None:
-    drawers = {
-        draw.__name__.replace("_", "-"): draw
-        for draw in (sqrt_nt, logdet_against_mmw, per_query, labels, lifted, star)
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
+def redraw(
+    description: str | None, drawers: Sequence[Callable[..., None]], run: Callable[[Any, Results, Path], None]
+) -> None:
+    """Play each drawer's experiment, and ``run`` the drawer on the results, with its figure's path."""
+    named = {draw.__name__.replace("_", "-"): draw for draw in drawers}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("store", type=Path, help="a folder that keeps the matches, so that a rerun is quick")
-    parser.add_argument("--only", nargs="+", choices=drawers, default=drawers)
+    parser.add_argument("--only", nargs="+", choices=named, default=named)
     args = parser.parse_args()
-    plt.rcParams.update({"font.size": 8.5, "axes.grid": True, "grid.alpha": 0.25})
     for name in args.only:
         print(f"## {name}\n")
-        drawers[name](olframe.run_experiment(HERE / f"{name}.toml", out=args.store / name))
-        figure = plt.gcf()
-        figure.legend(
-            *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False
-        )
-        figure.savefig(HERE.parent / "docs" / "figures" / f"{name}.png", dpi=130)
+        results = olframe.run_experiment(HERE / f"{name}.toml", out=args.store / name)
+        run(named[name], results, HERE.parent / "docs" / "figures" / f"{name}.png")
+
+
+def with_legend(draw: Callable[[Results], None], results: Results, path: Path) -> None:
+    plt.rcParams.update({"font.size": 8.5, "axes.grid": True, "grid.alpha": 0.25})
+    draw(results)
+    figure = plt.gcf()
+    figure.legend(
+        *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False
+    )
+    figure.savefig(path, dpi=130)
 
 
 if __name__ == "__main__":
-    main()
+    redraw(__doc__, [sqrt_nt, logdet_against_mmw, per_query, labels, lifted, star], with_legend)
