@@ -1,4 +1,4 @@
-"""The experiments that go beyond the sources. ``Results.plot`` draws each figure, which is then left as it is."""
+"""The experiments that go beyond the sources. ``Results.plot`` draws each figure, and nothing edits it."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -34,7 +34,7 @@ class Tracking(olframe.Wrapper):
 
     withheld = (
         "expected_bound", "mistake_bound", "forecast", "draw_probability", "scores", "uncertainties",
-        "details", "grow", "state", "restore",
+        "grow", "state", "restore",
     )  # fmt: skip
 
     game: olframe.Game
