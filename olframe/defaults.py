@@ -38,3 +38,34 @@ CHECK_NATURES = (
     "adaptive-max-cut:game=bits,n=10",
 )
 """The Natures that ``olframe check`` plays against a learner."""
+
+CHECK_REGRET_LADDERS = tuple(
+    tuple(f"{nature},{size}" for size in sizes)
+    for nature, *sizes in (
+        ("adaptive-max-cut:game=gambling", "n=4,rounds=800", "n=8,rounds=4000"),
+        ("adaptive-max-cut:game=clusters", "n=5,rounds=800", "n=8,rounds=4000"),
+        ("adaptive-max-cut:game=local", "n=5,rounds=800", "n=10,rounds=4000"),
+        ("adaptive-max-cut:game=local,r=3", "n=4,rounds=800", "n=6,rounds=4000"),
+        ("adaptive-max-cut:graph=tree", "n=100", "n=800"),
+        ("adaptive-max-cut:game=bits", "n=100", "n=800"),
+        ("lure:game=max-cut", "n=8,rounds=1600", "n=8,rounds=25000"),
+        (
+            "adaptive-max-cut:game=max-cut",
+            *("n=8,rounds=1600", "n=16,rounds=3200", "n=8,rounds=6400"),
+            *("n=48,rounds=4800", "n=128,rounds=16000", "n=512,rounds=130000"),
+        ),
+    )
+)
+"""Ever larger Natures, for a claim about regret. Time that one ladder leaves goes to those after it."""
+
+CHECK_OBLIVIOUS_LADDERS = tuple(
+    tuple(f"planted:{settings},rounds={rounds}" for rounds in (200, 1600, 12800))
+    for settings in ("game=gambling,n=4", "game=clusters,n=5", "game=local,n=4", "n=4", "n=8,noise=0.3")
+)
+"""The same for a bound in expectation."""
+
+CHECK_MISTAKE_LADDERS = tuple(
+    tuple(f"planted:{graph},n={n},noise=0" for n in (100, 800))
+    for graph in ("game=bits", "graph=tree", "graph=blocks")
+)
+"""The same for a mistake bound, which says something only where the labels follow the graph."""

@@ -1,21 +1,17 @@
-"""What every learner must do, and what its claims must be worth."""
+"""What every learner must do."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from olframe.base.aliases import Floats, Items
-from olframe.checks.trial import OPENING, Breach, Check, NotOffered, Trial, offering, require_same, shown
-from olframe.engine.match import Checkpoint, Match
+from olframe.checks.trial import OPENING, Breach, Caution, Check, Trial, replayed, require_same, same, shown
 from olframe.errors import Unsupported
-from olframe.players.protocols import OptionalName
-from olframe.results.remarks import exceeds
 
-_REPEATS = 2
+_MOSTLY = 0.75
 
 
 class _Awkward:
@@ -91,51 +87,18 @@ def arguments_unchanged(trial: Trial) -> None:
         raise Breach("the game's graph or order was changed")
 
 
-def _claiming(trial: Trial, method: OptionalName) -> list[Match]:
-    """The matches in which the learner made this claim."""
-    offering(trial.learner(), method)
-    matches = [trial.match("known", repeat) for repeat in range(_REPEATS)]
-    with contextlib.suppress(Unsupported):
-        matches.append(trial.match("hidden"))
-    claimed = [match for match in matches if getattr(match, method) is not None]
-    if not claimed:
-        raise NotOffered(f"its {method}() claims nothing in these games")
-    return claimed
-
-
-def _prefixes(trial: Trial, match: Match) -> tuple[Checkpoint, ...]:
-    """A claim about vertex labels may count on every vertex coming."""
-    return match.curve[-1:] if trial.game.rules.asks_once else match.curve
-
-
-def _require_at_most(match: Match, now: Any, value: tuple[str, Any], limit: tuple[str, Any]) -> None:
-    if exceeds(value[1], limit[1]):
-        raise Breach(
-            f"after {now} rounds, {value[0]} came to {value[1]:.6g}, above the {limit[0]} of {limit[1]:.6g} "
-            f"(repeat {match.repeat}, horizon {match.horizon})"
-        )
-
-
-def bound(trial: Trial) -> None:
-    """Regret against the adaptive Natures is at most bound()."""
-    for match in _claiming(trial, "bound"):
-        for at in _prefixes(trial, match) if match.horizon == "hidden" else match.curve[-1:]:
-            _require_at_most(match, at.round, ("regret", at.regret.lower), ("bound", at.bound))
-
-
-def certificate(trial: Trial) -> None:
-    """Regret is at most certificate(), which is at most bound()."""
-    for match in _claiming(trial, "certificate"):
-        for at in _prefixes(trial, match):
-            _require_at_most(match, at.round, ("regret", at.regret.lower), ("certificate", at.certificate))
-            _require_at_most(match, at.round, ("the certificate", at.certificate), ("bound", at.bound))
-
-
-def mistake_bound(trial: Trial) -> None:
-    """Expected mistakes against the adaptive Natures are at most mistake_bound()."""
-    for match in _claiming(trial, "mistake_bound"):
-        _require_at_most(
-            match, match.rounds, ("mistakes", match.mistakes), ("mistake bound", match.mistake_bound)
+def sampling(trial: Trial) -> None:
+    """A randomised learner returns its distribution, not an action that it has drawn."""
+    rounds = trial.opening
+    own, other = (
+        np.array([at.prediction for at in rounds]),
+        np.array(replayed(trial.learner(repeat=1), rounds)),
+    )
+    certain = np.all([each.reshape(len(rounds), -1).max(axis=1) == 1 for each in (own, other)], axis=0)
+    if certain.mean() >= _MOSTLY and not same(own[certain], other[certain]):
+        raise Caution(
+            "its predictions are certain and change with its rng, as sampled actions do. Nature sees the "
+            "prediction, and so can make each one wrong. Return the probabilities that it draws from"
         )
 
 
@@ -144,7 +107,5 @@ CHECKS = (
     Check(same_seed),
     Check(no_shared_state, needs="same-seed"),
     Check(arguments_unchanged),
-    Check(bound),
-    Check(certificate),
-    Check(mistake_bound),
+    Check(sampling, needs="same-seed"),
 )

@@ -11,9 +11,10 @@ from typing import Literal
 import attrs
 
 from olframe import defaults
-from olframe.checks import learners, natures, optional
+from olframe.checks import claims, learners, natures, optional
+from olframe.checks.climbing import SECONDS, Climb, summary
 from olframe.checks.subject import completed, subjects
-from olframe.checks.trial import Breach, Check, NotOffered, Trial
+from olframe.checks.trial import Breach, Caution, Check, Evidence, Ladders, NotOffered, Trial
 from olframe.errors import InputError, OlframeError, Unsupported, unknown
 from olframe.players.build import SpecLike, resolve
 from olframe.players.protocols import Feedback, feedbacks
@@ -21,17 +22,20 @@ from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
 
 CHECKS: dict[Role, tuple[Check, ...]] = {
-    "learner": learners.CHECKS + optional.CHECKS,
+    "learner": learners.CHECKS + claims.CHECKS + optional.CHECKS,
     "nature": natures.CHECKS,
 }
 _PACKAGE = Path(__file__).parents[1]
 
-Status = Literal["passed", "failed", "skipped", "n/a"]
+Status = Literal["passed", "failed", "warning", "untested", "skipped", "n/a"]
 
 
 @attrs.frozen
 class Outcome:
-    """``seen`` is what went wrong, or why the check did not apply. ``reproduce`` shows a failure again."""
+    """``seen`` is what went wrong, how close a claim came to failing, or why the check did not apply.
+
+    A claim is "untested" if it held only where it was at no risk. ``reproduce`` shows a failure again.
+    """
 
     check: str
     status: Status
@@ -66,9 +70,18 @@ def check_names(player: SpecLike) -> list[str]:
 
 
 def run_checks(
-    player: SpecLike, only: Iterable[str] = (), against: Iterable[SpecLike] = (), seed: int = 0
+    player: SpecLike,
+    only: Iterable[str] = (),
+    against: Iterable[SpecLike] = (),
+    seed: int = 0,
+    seconds: float = SECONDS,
 ) -> list[Verdict]:
-    """Run the checks named in ``only``, or all, against the opponents in ``against``, or the usual ones."""
+    """Run the checks named in ``only``, or all, against the opponents in ``against``, or the usual ones.
+
+    After the usual ones, each kind of claim meets larger games for ``seconds`` of processor time.
+    """
+    if not (isinstance(seconds, int | float) and seconds >= 0):
+        raise InputError(f"seconds must be 0 or more; got {seconds!r}")
     only, names = list(only), check_names(player)
     for name in only:
         if name not in names:
@@ -76,7 +89,9 @@ def run_checks(
     verdicts = []
     for role, typed in subjects(player):
         with completed(role, typed) as spec:
-            verdicts.append(_Examination(role, typed, spec, list(against), seed).verdict(only or names))
+            verdicts.append(
+                _Examination(role, typed, spec, list(against), seed, seconds).verdict(only or names)
+            )
     return verdicts
 
 
@@ -94,11 +109,15 @@ def _described(error: BaseException) -> str:
 
 
 class _Examination:
-    def __init__(self, role: Role, typed: Spec, spec: Spec, against: Sequence[SpecLike], seed: int) -> None:
+    def __init__(
+        self, role: Role, typed: Spec, spec: Spec, against: Sequence[SpecLike], seed: int, seconds: float
+    ) -> None:
+        self._seconds = 0 if against else seconds
+        self._climbs: dict[Ladders, Climb] = {}
         self._role, self._typed, self._spec, self._seed = role, typed, spec, seed
         self._checks = {check.name: check for check in CHECKS[role]}
         self._outcomes: dict[str, Outcome] = {}
-        self._trials: list[tuple[Spec, Trial]] = []
+        self._trials: list[Trial] = []
         self._refusals: dict[str, None] = {}
         usual = defaults.CHECK_NATURES if role == "learner" else defaults.CHECK_LEARNERS
         for opponent in against or usual:
@@ -117,7 +136,7 @@ class _Examination:
             raise
         except (Exception, SystemExit):  # valid-moves meets it again, and reports it
             pass
-        self._trials += [(opponent, attrs.evolve(trial, feedback=feedback)) for feedback in taken]
+        self._trials += [attrs.evolve(trial, feedback=feedback) for feedback in taken]
 
     def verdict(self, names: Sequence[str]) -> Verdict:
         wanted = [name for name in self._checks if name in names]
@@ -131,7 +150,7 @@ class _Examination:
         ]
         blocked = any(outcome.status == "skipped" for outcome in outcomes)
         shown = (*blockers, *outcomes) if blocked else tuple(outcomes)
-        opponents = tuple(dict.fromkeys(str(opponent) for opponent, _ in self._trials))
+        opponents = tuple(dict.fromkeys(str(self._opponent(trial)) for trial in self._trials))
         return Verdict(str(self._typed), self._role, opponents, shown)
 
     def _outcome(self, name: str) -> Outcome:
@@ -154,18 +173,42 @@ class _Examination:
             expected = "It plays some opponent's game. Name an opponent that suits it with --against SPEC."
             seen = f"every game was refused: {'; '.join(self._refusals)}"
             return Outcome(check.name, "failed", expected, seen, None, self._reproduce(check, None))
-        reasons = []
-        for opponent, trial in self._trials:
-            try:
-                check.run(trial)
-            except NotOffered as reason:
-                reasons.append(str(reason))
-            except (Exception, SystemExit) as error:
-                again = self._reproduce(check, opponent)
-                return Outcome(check.name, "failed", check.expected, _described(error), str(opponent), again)
-        if len(reasons) == len(self._trials):
-            return Outcome(check.name, "n/a", check.expected, reasons[0])
-        return Outcome(check.name, "passed", check.expected)
+        reasons: list[str] = []
+        found: list[tuple[Trial, Evidence]] = []
+        tried: list[Trial] = []
+
+        def attempt(trial: Trial) -> None:
+            tried.append(trial)
+            for evidence in check.run(trial) or ():
+                found.append((trial, evidence))
+
+        try:
+            for trial in self._trials:
+                try:
+                    attempt(trial)
+                except NotOffered as reason:
+                    reasons.append(str(reason))
+            if len(reasons) == len(self._trials):
+                return Outcome(check.name, "n/a", check.expected, reasons[0])
+            if check.ladders and self._seconds:
+                self._climb(check.ladders).ascend(attempt)
+        except Caution as caution:
+            return Outcome(check.name, "warning", check.expected, str(caution))
+        except (Exception, SystemExit) as error:
+            opponent = self._opponent(tried[-1])
+            again = self._reproduce(check, opponent)
+            return Outcome(check.name, "failed", check.expected, _described(error), str(opponent), again)
+        at_risk, closeness = summary(found) if check.ladders else (True, "")
+        return Outcome(check.name, "passed" if at_risk else "untested", check.expected, closeness)
+
+    def _opponent(self, trial: Trial) -> Spec:
+        return trial.nature_spec if self._role == "learner" else trial.learner_spec
+
+    def _climb(self, ladders: Ladders) -> Climb:
+        if ladders not in self._climbs:
+            taken = list(dict.fromkeys(trial.feedback for trial in self._trials))
+            self._climbs[ladders] = Climb(self._spec, ladders, taken, self._seed, self._seconds)
+        return self._climbs[ladders]
 
     def _reproduce(self, check: Check, opponent: Spec | None) -> str:
         """A command or, where a spec holds a class or an object, a call."""

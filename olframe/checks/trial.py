@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import random
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
@@ -34,13 +36,45 @@ class NotOffered(Exception):
     """The player does not offer what the check is about."""
 
 
+class Caution(Exception):
+    """Something legal that the author is unlikely to want."""
+
+
+class OutOfTime(Exception):
+    """A match that was stopped at its deadline."""
+
+
+Ladders: TypeAlias = tuple[tuple[str, ...], ...]
+
+
+@attrs.frozen
+class Evidence:
+    """A claim that held: after ``rounds`` rounds, ``what`` came to ``value``, of at most ``limit``."""
+
+    what: str
+    value: float
+    limit: float
+    rounds: int
+
+    @property
+    def bites(self) -> bool:
+        """Whether a guesser would break it: against a perfect labeling, it errs in half of the rounds."""
+        return self.limit < self.rounds / 2
+
+    @property
+    def share(self) -> float:
+        return self.value / self.limit if self.limit > 0 else 1.0
+
+
 @attrs.frozen
 class Check:
     """A function of a :class:`Trial`. Its name is the check's, and its docstring says what is expected."""
 
-    run: Callable[[Trial], None]
+    run: Callable[[Trial], Iterable[Evidence] | None]
     needs: str | None = "valid-moves"
     """The check without which this one's failure would mean nothing."""
+    ladders: Ladders = ()
+    """For a claim, the larger Natures that it goes on to meet."""
 
     @property
     def name(self) -> str:
@@ -58,6 +92,32 @@ class Round:
     payoff: Floats
 
 
+@attrs.define
+class Deadline:
+    """A reading of the processor's clock."""
+
+    at: float = math.inf
+
+    def check(self) -> None:
+        if time.process_time() >= self.at:
+            raise OutOfTime
+
+
+class _Timed:
+    """A Nature that stops the match at a deadline."""
+
+    def __init__(self, nature: Any, deadline: Deadline) -> None:
+        self._nature, self._deadline = nature, deadline
+        self.reveal = nature.reveal
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._nature, name)
+
+    def present(self) -> Items:
+        self._deadline.check()
+        return self._nature.present()
+
+
 @attrs.frozen(slots=False)
 class Trial:
     """A learner and a Nature, of which one is being checked. Each check builds the players that it needs."""
@@ -66,6 +126,8 @@ class Trial:
     nature_spec: Spec
     seed: int
     feedback: Feedback = "full"
+    repeats: int = 2
+    deadline: Deadline = attrs.field(factory=Deadline, init=False)
     _matches: dict[tuple[Horizon, int], Match] = attrs.field(factory=dict, init=False)
 
     @cached_property
@@ -84,9 +146,15 @@ class Trial:
 
     def match(self, horizon: Horizon, repeat: int = 0) -> Match:
         if (horizon, repeat) not in self._matches:
+            self.deadline.check()
+            nature: Any = (
+                self.nature_spec
+                if self.deadline.at == math.inf
+                else _Timed(self.nature(repeat), self.deadline)
+            )
             self._matches[horizon, repeat] = play(
                 self.learner_spec,
-                self.nature_spec,
+                nature,
                 seed=self.seed,
                 repeat=repeat,
                 horizon=horizon,

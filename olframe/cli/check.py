@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
     from olframe.checks.run import Verdict
 
+_DOUBTS = {"untested": "untested", "warning": "with a warning"}
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("specs", nargs="+", metavar="SPEC", help="a learner or a Nature")
@@ -23,6 +26,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", metavar="CHECK", help="run only these checks", **several)
     parser.add_argument("--against", metavar="SPEC", help="opponents in place of the usual ones", **several)
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=10,
+        metavar="N",
+        help="for each kind of bound, in larger games (default: 10)",
+    )
 
 
 @attrs.frozen
@@ -40,6 +50,12 @@ class _Shown:
         for outcome in verdict.outcomes:
             if outcome.status == "passed":
                 page.line(("  passed   ", GOOD), (outcome.check, None))
+            elif outcome.status in _DOUBTS:
+                page.line((f"  {outcome.status:<9}{outcome.check}", BOLD))
+            if outcome.status in ("passed", *_DOUBTS) and outcome.seen:
+                page.paragraph(
+                    f"{outcome.seen}.", DIM if outcome.status == "passed" else None, indent=11, hanging=0
+                )
             elif outcome.status == "skipped":
                 page.paragraph(f"skipped  {outcome.check}: {outcome.seen}", DIM, indent=2, hanging=9)
             elif outcome.status == "failed":
@@ -49,9 +65,12 @@ class _Shown:
                 page.command(outcome.reproduce or "", indent=4)
         if absent := [outcome.check for outcome in verdict.outcomes if outcome.status == "n/a"]:
             page.paragraph(f"n/a      {', '.join(absent)} (not offered)", DIM, indent=2, hanging=9)
-        passed = sum(outcome.status == "passed" for outcome in verdict.outcomes)
-        failed = f", {len(verdict.failures)} failed" if verdict.failures else ""
-        page.paragraph(f"{plural(passed, 'check')} passed{failed}.", BAD if failed else GOOD)
+        counts: Counter[str] = Counter(outcome.status for outcome in verdict.outcomes)
+        rest = "".join(
+            f", {counts[key]} {said}" for key, said in {"failed": "failed", **_DOUBTS}.items() if counts[key]
+        )
+        style = BAD if verdict.failures else BOLD if rest else GOOD
+        page.paragraph(f"{plural(counts['passed'], 'check')} passed{rest}.", style)
         yield from page.segments
 
 
@@ -64,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
     verdicts: list[Verdict] = []
     for spec in (spec for text in args.specs for spec in expand(text)):
         with contextlib.redirect_stdout(sys.stderr):  # what a player prints is no part of the result
-            found = run_checks(spec, args.only, against, args.seed)
+            found = run_checks(spec, args.only, against, args.seed, args.seconds)
         for verdict in found:
             if verdicts:
                 print()

@@ -62,7 +62,7 @@ class Nature(Protocol):
 class LearnerFactory(Protocol):
     """Builds a learner. A parameter of this type is named by a spec: ``guard:learner=mmw``."""
 
-    def __call__(self, game: Game, rng: np.random.Generator) -> Learner: ...
+    def __call__(self, game: Game, rng: np.random.Generator, feedback: Feedback = "full") -> Learner: ...
 
 
 @runtime_checkable

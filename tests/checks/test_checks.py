@@ -22,13 +22,16 @@ BUILT_IN = sorted(
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_built_in_passes(name):
-    testing.check(name)
+    outcomes = [outcome for verdict in run_checks(name, seconds=0) for outcome in verdict.outcomes]
+    assert [outcome for outcome in outcomes if outcome.status in ("failed", "warning")] == []
 
 
 @pytest.mark.parametrize("player", [rogues.Sound, rogues.Weather])
 def test_a_sound_player_passes_every_check(player):
-    (verdict,) = run_checks(player)
-    assert {outcome.status for outcome in verdict.outcomes} == {"passed"}
+    (verdict,) = run_checks(player, seconds=0)
+    left = {outcome.check: outcome.status for outcome in verdict.outcomes if outcome.status != "passed"}
+    vacuous = dict.fromkeys(("bound", "certificate", "mistake-bound"), "untested") | {"expected-bound": "n/a"}
+    assert left == (vacuous if player is rogues.Sound else {})
 
 
 @pytest.mark.parametrize(
@@ -43,7 +46,10 @@ def test_a_rogue_fails_its_own_check_and_no_other(role, check, seen, player):
 
 
 def test_every_check_has_a_rogue():
-    assert {case[:2] for case in ROGUES} == {(role, check.name) for role in CHECKS for check in CHECKS[role]}
+    elsewhere = {("learner", "expected-bound"), ("learner", "sampling")}  # in test_claims.py
+    assert {case[:2] for case in ROGUES} | elsewhere == {
+        (role, check.name) for role in CHECKS for check in CHECKS[role]
+    }
 
 
 def test_a_check_that_cannot_run_reports_what_stops_it():
@@ -68,7 +74,7 @@ def test_a_required_inner_learner_gets_a_stand_in_and_other_parameters_are_asked
     def wrapper(game, rng, inner: olframe.LearnerFactory, size: int):
         return inner(game, rng)
 
-    testing.check(olframe.Spec(wrapper, size=1), against=FEW)
+    testing.check(olframe.Spec(wrapper, size=1), only="valid-moves", against=FEW)
     with pytest.raises(olframe.InputError, match="size is required"):
         testing.check(wrapper)
 

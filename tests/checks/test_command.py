@@ -33,7 +33,7 @@ def test_a_failure_says_what_was_expected_and_how_to_see_it_again(cli, plugin):
     assert status == 1
     assert out.startswith("learner [red], against")
     assert "FAILED   bound\n    expected: Regret against the adaptive Natures is at most bound()." in out
-    assert "4 checks passed, 1 failed." in out
+    assert "5 checks passed, 1 failed." in out
     assert max(map(len, out.splitlines())) <= 80
 
     failure = out[out.index("  FAILED") : out.index("  n/a")]
@@ -44,9 +44,10 @@ def test_a_failure_says_what_was_expected_and_how_to_see_it_again(cli, plugin):
 
 
 def test_players_that_keep_the_rules_pass(cli, plugin):
-    status, out, _ = cli("check", "[red]:limit={1000,2000}", "random", "--plugin", plugin)
+    status, out, _ = cli("check", "[red]:limit={1000,2000}", "random", "--plugin", plugin, "--seconds", 0)
     assert status == 0
-    assert out.count("checks passed.") == 3
+    assert (out.count("checks passed, 1 untested."), out.count("checks passed.")) == (2, 1)
+    assert "passed   bound" not in out
     assert "chatter" not in out
 
 
