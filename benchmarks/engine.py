@@ -31,6 +31,9 @@ class Idle:
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
         pass
 
+    def update_bandit(self, items: olframe.Items, outcome: int, payoff: float) -> None:
+        pass
+
 
 def command(*argv: str, repeats: int = 5, **environment: str) -> str:
     return f"{python_seconds(*argv, repeats=repeats, env=os.environ | environment):.2f} s"
@@ -43,6 +46,12 @@ def figures() -> Iterator[tuple[str, str]]:
             f"The engine, {game.kind}, r = {game.r}, checks included",
             f"{seconds / ROUNDS * 1e6:.1f} µs a round",
         )
+    game = olframe.Game.max_cut(100, ROUNDS)
+    for label, seconds in (
+        ("with a trace", fastest(lambda: olframe.play(Idle(game), Idle(game), trace=True))),
+        ("under bandit feedback", fastest(lambda: olframe.play(Idle(game), Idle(game), feedback="bandit"))),
+    ):
+        yield f"The engine, max-cut, {label}", f"{seconds / ROUNDS * 1e6:.1f} µs a round"
     yield "`import olframe`", command("-c", "import olframe")
     yield "`olframe --help`", command("-m", "olframe", "--help")
     with tempfile.TemporaryDirectory() as cache:

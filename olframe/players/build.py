@@ -30,7 +30,8 @@ class Blueprint:
     factory: Callable[..., Any]
     arguments: dict[str, Any]
 
-    def build(self, **supplied: Any) -> Any:
+    def build(self, feedback: Feedback | None = "full", **supplied: Any) -> Any:
+        """The player. A learner must take this ``feedback``, if one is named."""
         player = self.factory(**wanted(self.factory, **supplied), **self.arguments)
         needs: tuple[str, ...] = ("game", "present", "reveal")
         if self.role == "learner":
@@ -38,6 +39,8 @@ class Blueprint:
         for name in needs:
             if not hasattr(player, name):
                 raise InputError(f"{self.spec} is not a {self.role}: it has no {name!r}")
+        if self.role == "learner" and feedback:
+            require_feedback(player, feedback)
         return player
 
 
@@ -48,9 +51,7 @@ class SpecFactory:
     spec: Spec
 
     def __call__(self, game: Game, rng: np.random.Generator, feedback: Feedback = "full") -> Learner:
-        learner = resolve("learner", self.spec).build(game=game, rng=rng)
-        require_feedback(learner, feedback)
-        return learner
+        return resolve("learner", self.spec).build(feedback, game=game, rng=rng)
 
     @property
     def __name__(self) -> str:
@@ -122,7 +123,7 @@ def make_learner(spec: SpecLike, game: Game, seed: int = 0, repeat: int = 0) -> 
     if not isinstance(game, Game):
         raise InputError(f"expected a game, such as olframe.Game.max_cut(10); got {game!r}")
     blueprint = resolve("learner", spec)
-    return blueprint.build(game=game, rng=blueprint.spec.rng("learner", seed, repeat))
+    return blueprint.build(None, game=game, rng=blueprint.spec.rng("learner", seed, repeat))
 
 
 def make_nature(spec: SpecLike, seed: int = 0, repeat: int = 0) -> Nature:

@@ -68,7 +68,7 @@ def _table(table: ResultTable) -> str:
     crowded = len(table.titles) > _MOST_TITLES_ON_A_LINE and not table.corner
     titles = [_title(title, _NARROW_TITLE if crowded else TITLE_WIDTH) for title in table.titles]
     widths = (length(row.name) + sum(len(text) + 2 for text in row.figures) for row in table.rows)
-    characters = min(90, max([50, *widths]))  # of a footnote's line, so that it does not widen the table
+    characters = min(100, max([60, *widths]))  # of a footnote's line, so that it does not widen the table
     footnotes = [*table.footnotes, *[EXCEEDED] * any(map(_is_broken, table.rows))]
     if any(text.startswith(EXPECTED) for row in table.rows for text in row.figures):
         footnotes.append("E: a bound in expectation.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import warnings
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from matplotlib import ticker
@@ -87,8 +88,7 @@ class Panel:
         if series.style is None:
             crowd = {"linewidth": 0.5} if is_line else {"linestyle": "", "marker": "."}
             return Entry("others", axes.plot(x, y, color=colour, zorder=1, **crowd)[0], False)
-        if chart.categories and not series.level:  # side by side, so that no error bar hides another
-            x = tuple(at + 0.4 * ((chart.series.index(series) + 0.5) / len(chart.series) - 0.5) for at in x)
+        x = self._shifted(x, series)
         if is_line:
             axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
         else:
@@ -107,11 +107,21 @@ class Panel:
             )
         return Entry(joined(series.name, f" ({series.remark})" if series.remark else ""), line)
 
+    def _shifted(self, x: Sequence[float], series: Series) -> tuple[float, ...]:
+        """In a category, learners stand side by side, so that no error bar hides another."""
+        place = (self.chart.series.index(series) + 0.5) / len(self.chart.series) - 0.5
+        return tuple(at + 0.4 * place if self.chart.categories and not series.level else at for at in x)
+
     def _bound(self, series: Series) -> None:
         offset, *pattern = self.chart.dashes(series)
-        is_line = (self.chart.joined or series.level) and len(series.bounds) > 1
-        style = {"linestyle": (offset, pattern)} if is_line else {"linestyle": "", "marker": "_"}
-        self.axes.plot(*zip(*series.bounds, strict=True), color=series.colour, linewidth=1, **style)
+        is_line = self.chart.joined and len(series.bounds) > 1
+        style = (
+            {"linestyle": (offset, pattern)}
+            if is_line
+            else {"linestyle": "", "marker": "_", "markersize": 10}
+        )
+        x, y = zip(*series.bounds, strict=True)
+        self.axes.plot(self._shifted(x, series), y, color=series.colour, linewidth=1, **style)
         label, dashes = (
             ("bound in expectation", ":") if series.bound_in_expectation else ("guaranteed bound", "--")
         )

@@ -39,7 +39,8 @@ def tables(
             raise InputError(
                 f"the wide layout is of learners by Natures; the {kind} table has no such layout"
             )
-        return [table for section in sections for table in wide_tables(section, remarks, labels, inches)]
+        games = len({section.kind for section in sections}) > 1
+        return [table for it in sections for table in wide_tables(it, remarks, labels, inches, games)]
     found = []
     for section in sections:
         if kind == "regret":

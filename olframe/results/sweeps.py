@@ -6,6 +6,8 @@ import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import attrs
+
 from olframe.errors import unknown
 from olframe.results.cells import ResultCell, Section, spec_and_setting
 from olframe.results.charts import Chart, Series, completed, final_mark
@@ -81,7 +83,7 @@ def _chart(
     x: str,
     label: str,
 ) -> Chart | None:
-    """A learner that lacks the parameter is a level across the chart."""
+    """A learner that lacks the parameter is a level across the chart, without its bound."""
     found = [value for cells in lines.values() for cell in cells if (value := values[cell]) is not None]
     if not found:
         return None
@@ -94,7 +96,8 @@ def _chart(
     series = []
     for (learner, level), cells in lines.items():
         if level:
-            marks = [final_mark(end, cells[0]) for end in (low - is_text / 3, high + is_text / 3)]
+            ends = low - is_text / 3, high + is_text / 3
+            marks = [attrs.evolve(final_mark(end, cells[0]), bound=None) for end in ends]
         else:
             marks = [final_mark(place[values[cell]], cell) for cell in cells]
         remark = "default" if level and (learner, False) in lines else ""

@@ -34,7 +34,7 @@ _TEXT = {
     **{special: f"{{{special}}}" for special in "[]*"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
-    **{"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", '"': r'\texttt{"}'},
+    **{"`": r"\textasciigrave{}", "'": "{'}", '"': r'\texttt{"}'},
     **{
         "–": r"\textendash{}",
         "—": r"\textemdash{}",
@@ -65,12 +65,10 @@ def _character(one: str) -> str:
         return _TEXT.get(one, one)
     if one in _MATHS:
         return f"${_MATHS[one]}$"
-    letter, *accents = list(unicodedata.normalize("NFD", one))
-    if not (letter.isascii() and accents and all(accent in _ACCENTS for accent in accents)):
-        return f"{{[}}U+{ord(one):04X}{{]}}"
-    for accent in accents:
-        letter = f"\\{_ACCENTS[accent]}{{{letter}}}"
-    return letter
+    parts = unicodedata.normalize("NFD", one)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
+    return f"{{[}}U+{ord(one):04X}{{]}}"
 
 
 def _text(text: str) -> str:

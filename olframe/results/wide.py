@@ -74,7 +74,7 @@ def _within(columns: Sequence[_Column], inches: float) -> list[list[_Column]]:
 
 
 def wide_tables(
-    section: Section, remarks: Remarks, labels: Labels, inches: float | None
+    section: Section, remarks: Remarks, labels: Labels, inches: float | None, name_game: bool
 ) -> list[ResultTable]:
     """One table or, where it would be wider than ``inches``, several."""
     metric = section.metric
@@ -82,7 +82,7 @@ def wide_tables(
     titles, shared = _titles(list(section.natures), labels)
     sign = -1 if metric.better == "higher" else 1
     columns = [_column(titles[nature], cells, sign) for nature, cells in section.natures.items()]
-    corner = joined(labels.axis(metric.name, metric.title), section.aside)
+    corner = joined(labels.axis(metric.name, metric.title), f", {section.kind}" * name_game, section.aside)
     runs = [columns] if inches is None else _within(columns, inches - _inches([corner, *learners.values()]))
     counts = sorted({len(cell.finished) for cell in section.measured}) or [0]
     count = (

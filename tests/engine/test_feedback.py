@@ -123,6 +123,11 @@ def test_a_learner_without_the_method_is_not_applicable(learner, feedback, neede
     assert f"needs {needed} feedback" in match.error
 
 
+def test_a_predictor_refuses_a_bandit_learner():
+    with pytest.raises(olframe.Unsupported, match="needs bandit feedback"):
+        olframe.Predictor(learner=Exp3).learn("a", "b", 1)
+
+
 def test_each_feedback_has_its_own_claims_and_its_own_row():
     full, bandit = (olframe.play(Both, "planted:n=4,rounds=80", feedback=kind) for kind in ("full", "bandit"))
     assert (full.bound, full.certificate, full.bound_in_expectation) == (1000, 999, False)

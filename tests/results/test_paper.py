@@ -141,6 +141,10 @@ def test_a_broken_bound_is_printed(layout):
     assert "exceeded its bound" in "".join(printed(Results([match(bound=1.0)]).to_latex(layout=layout)))
 
 
+def test_a_wide_table_names_its_game_where_there_are_several():
+    assert "regret, bits & " in Results([match(), match(game="bits", n=9)]).to_latex(layout="wide")
+
+
 def test_columns_that_would_pass_the_width_go_on_below():
     results = grid(ns=range(8, 12))
     columns = [
