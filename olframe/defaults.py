@@ -2,7 +2,6 @@
 
 PREDICTOR = "auto"
 REPLAY = "replay"
-RIVAL = "elo"
 
 SHARED_PACKAGES = ("olframe_common", "olframe_guard")
 """The packages that built-in plugins import, whose code is therefore theirs too."""

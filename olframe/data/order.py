@@ -12,7 +12,7 @@ Within a moment or a set, rows are played in the order of a hash of their conten
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from olframe.base.aliases import Floats, Ints
 from olframe.data.contests import Contests, Mask
-from olframe.data.hashing import Keys, mix, partners, row_hashes
+from olframe.data.hashing import Keys, mix, name_hashes, partners, row_hashes
 
 NEAR = 400.0
 """A gap of no more days than this is never far."""
@@ -30,11 +30,62 @@ _LONE_ROWS, _LONE_SHARE, _FEWEST_OTHERS = 50, 0.02, 8
 _WINDOW = _LONE_ROWS + _NEARBY + 1
 
 
-def contents(rows: Contests, labels: NDArray[Any] | None = None, seed: int = 0) -> Keys:
-    """A hash of each row's sides, result, ground and time. ``labels`` stand for the items' numbers."""
-    pairs = rows.pairs if labels is None else labels[rows.pairs]
+def halves(rows: Contests, labels: NDArray[Any] | None = None) -> NDArray[Any]:
+    """Two numbers for who took part in each row. ``labels`` stand for the items' numbers.
+
+    They are a duel's items, or hashes of two teams. An event's are sums of hashes of the sides in odd and
+    in even places, so that one wrong name changes only one of them, and a wrong place not their total.
+    """
+    items = rows["item"] if labels is None else labels[rows["item"]]
+    if rows.is_duels:
+        return items.reshape(-1, 2)
+    teams = np.add.reduceat(row_hashes(items), rows.first_members)
+    hashed = (mix(teams) >> np.uint64(28)).astype(np.int64) + 2**31
+    sides = np.where(rows["members"] == 1, items[rows.first_members], hashed)[
+        rows.first_sides[:, None] + [0, 1]
+    ]
+    odd, whole = (np.add.reduceat(hashed * share, rows.first_sides) for share in (rows["place"] % 2, 1))
+    return np.where((rows["sides"] > 2)[:, None], np.column_stack([odd, whole - odd]), sides)
+
+
+def meetings(rows: Contests) -> Keys:
+    """A hash of who met, in any order, and when."""
+    two = np.sort(halves(rows))
+    if not rows.is_duels:
+        two = np.where((rows["sides"] > 2)[:, None], two.sum(axis=1)[:, None], two)
+    return row_hashes(*two.T, rows["time"])
+
+
+def contents(
+    rows: Contests, labels: NDArray[Any] | None = None, seed: int = 0, blind: int | None = None
+) -> Keys:
+    """A hash of each row's sides, result, ground and time, though ``blind`` to one of its :func:`halves`."""
+    two, outcomes = list(halves(rows, labels).T), rows.outcomes
     scores = rows.scores.T if "score" in rows else (None, None)
-    return row_hashes(*pairs.T, rows.outcomes, rows["neutral"], rows.columns.get("time"), *scores, seed=seed)
+    if blind is not None:
+        two[blind] = 0 * two[blind]
+    if rows.size("side") > 2 * len(rows):
+        items = rows["item"] if labels is None else labels[rows["item"]]
+        marks = row_hashes(items[rows.first_members] * (blind is None), rows["place"], rows["score"])
+        is_event = rows["sides"] > 2
+        outcomes = np.where(is_event, np.add.reduceat(marks, rows.first_sides) >> np.uint64(12), outcomes)
+        scores = np.where(is_event, np.nan, rows.scores.T)
+    return row_hashes(*two, outcomes, rows["neutral"], rows.columns.get("time"), *scores, seed=seed)
+
+
+def particulars(rows: Contests, names: Iterable[str]) -> Keys:
+    """A hash of each row's side information in these columns; 0 if it has none."""
+    total = np.zeros(len(rows), np.uint64)
+    for name in names:
+        values, salt = rows[name], int(name_hashes([name])[0])
+        if len(values) == len(rows):
+            total += row_hashes(values, seed=salt) * (values == values)
+        else:
+            within = np.arange(len(values)) - rows.first_sides[rows.owners("side")]
+            total += np.add.reduceat(
+                row_hashes(values, within, seed=salt) * (values == values), rows.first_sides
+            )
+    return total
 
 
 def starts(rows: Contests) -> Floats:
@@ -59,6 +110,9 @@ def arranged(rows: Contests, labels: Callable[[], Ints], seed: int = 0) -> tuple
         order, keys = order[within], keys[within]
         repeats = joined[:-1] & (keys[1:] == keys[:-1])
         if repeats.any():  # equal rows in a run would each give the next away, so each counts its occurrence
+            if rows.information:  # it only breaks ties, so that a further column leaves the order as it was
+                runs = np.cumsum(np.append(True, ~repeats))
+                order = order[_sorting(runs, particulars(rows, rows.information)[order])]
             at = np.arange(1, len(rows))
             earlier = at - np.maximum.accumulate(at * ~repeats)
             keys[1:][repeats] = mix(keys[1:][repeats] + earlier[repeats].astype(np.uint64))
@@ -110,7 +164,7 @@ def mirrored(rows: Contests) -> Mask:
 
 def one_of_each(rows: Contests, labels: Ints) -> Contests:
     """Each game once, from a table that lists games from both sides. Nobody is at home in such a table."""
-    outcomes, (first, second) = rows.outcomes, labels[rows.pairs].T
+    outcomes, (first, second) = rows.outcomes, halves(rows, labels).T
     is_image = np.where(outcomes == 0, first > second, outcomes < 0)
     kept = np.flatnonzero(~(is_image & mirrored(rows)))
     everywhere = np.ones(len(rows), bool)

@@ -3,31 +3,81 @@
 import numpy as np
 import polars as pl
 
-from olframe.data.contests import Contests
+from olframe.base.aliases import Floats
+from olframe.data.contests import Contests, field_of
 from olframe.data.times import MICROSECONDS_A_DAY
+from olframe.data.values import TEXT, Words
 
 
 def history_frame(rows: Contests, calendar: bool) -> pl.DataFrame:
-    """``calendar`` says that times are dates. Names are text, unless all are whole numbers."""
-    used, pairs = np.unique(rows.pairs, return_inverse=True)
-    names = [rows.names[at] for at in used.tolist()]
-    column = (
-        pl.Series(names)
-        if names and all(type(name) is int for name in names)
-        else pl.Series(map(str, names), dtype=pl.String)
-    )
-    first, second = pairs.reshape(-1, 2).T
-    times = pl.Series(rows["time"].copy(), nan_to_null=True)
-    if calendar:
-        moments = (times * MICROSECONDS_A_DAY).round().cast(pl.Int64, strict=False).cast(pl.Datetime("us"))
-        times = moments.dt.date() if (times % 1 == 0).all() else moments
-    columns = {
-        "first": column.gather(first),
-        "second": column.gather(second),
-        "outcome": rows.outcomes.astype(np.int64),
-        "first_score": rows.scores[:, 0].copy(),
-        "second_score": rows.scores[:, 1].copy(),
-        "neutral": rows["neutral"].copy(),
-        "time": times,
+    """A row for each result; or, if any has more than two sides, a row for each side of each ``event``.
+
+    ``calendar`` says that times are dates. Names are text, unless all are whole numbers, and where there
+    are teams a side is a list of them.
+    """
+    sides, columns = _sides(rows), {}
+    is_wide = len(sides) == 2 * len(rows)
+    owners = slice(None) if is_wide else rows.owners("side")
+
+    def of_sides(name: str, column: pl.Series) -> dict[str, pl.Series]:
+        if not is_wide:
+            return {name: column}
+        return {
+            f"{which}_{name}".removesuffix("_name"): column.gather_every(2, at)
+            for at, which in enumerate(("first", "second"))
+        }
+
+    if is_wide:
+        columns = of_sides("name", sides) | {"outcome": pl.Series(rows.outcomes, dtype=pl.Int64)}
+    else:
+        columns = {
+            "event": pl.Series(owners),
+            "name": sides,
+            "place": pl.Series(rows["place"], dtype=pl.Int64),
+        }
+    columns |= of_sides("score", _values(rows["score"], {}))
+    columns |= {
+        "neutral": pl.Series(rows["neutral"][owners].copy()),
+        "time": times_of(rows["time"][owners], calendar),
     }
-    return pl.DataFrame(columns, nan_to_null=True)
+    for name in rows.information:
+        piece, values = name.split("/", 1)[-1], rows[name]
+        for label in (piece, name):
+            is_shared = field_of(name).level == "result"
+            added = (
+                {label: _values(values[owners], rows.words)}
+                if is_shared
+                else of_sides(label, _values(values, rows.words))
+            )
+            if not added.keys() & columns.keys():
+                break
+        columns |= added
+    return pl.DataFrame(columns)
+
+
+def times_of(days: Floats, calendar: bool) -> pl.Series:
+    times = pl.Series(days.copy(), nan_to_null=True)
+    if not calendar:
+        return times
+    moments = (times * MICROSECONDS_A_DAY).round().cast(pl.Int64, strict=False).cast(pl.Datetime("us"))
+    return moments.dt.date() if (times % 1 == 0).all() else moments
+
+
+def _sides(rows: Contests) -> pl.Series:
+    used, items = np.unique(rows["item"], return_inverse=True)
+    names = [rows.names[at] for at in used.tolist()]
+    is_numeric = names and all(type(name) is int for name in names)
+    members = (pl.Series(names) if is_numeric else pl.Series(map(str, names), dtype=pl.String)).gather(items)
+    if len(members) == rows.size("side"):
+        return members
+    listed = pl.DataFrame({"side": np.arange(rows.size("side")).repeat(rows["members"]), "name": members})
+    return listed.group_by("side", maintain_order=True).agg("name")["name"]
+
+
+def _values(values: Floats, words: Words) -> pl.Series:
+    """Numbers; or text, if any value is."""
+    if not (words and (values >= TEXT).any()):
+        return pl.Series(values.copy(), nan_to_null=True)
+    distinct, codes = np.unique(values, return_inverse=True)
+    texts = [None if value != value else words.get(value, f"{value:.15g}") for value in distinct.tolist()]
+    return pl.Series(texts, dtype=pl.String).gather(codes)

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from olframe.base.aliases import Floats, Ints, State
+from olframe.base.aliases import Facts, Floats, Ints, State
 from olframe.data.contests import Contests
-from olframe.players.protocols import optional_method
 from olframe.predictor.raters import SPARE, Maker, Opening, PluginRater
-from olframe.predictor.timeline import facts_of
+from olframe.predictor.timeline import rounds_of
 
 _ROWS_AT_ONCE = 1 << 16
 
@@ -31,7 +30,7 @@ class Guard:
         """The bounds of earlier guards and of this one; infinite if there is none, NaN until asked."""
         self._learner: PluginRater | None = None
         self._saved: State = {}
-        self._is_built = self.takes_leans = False
+        self._is_built = False
 
     def learner(self) -> PluginRater | None:
         """None if the model's learner has no bound."""
@@ -41,7 +40,6 @@ class Guard:
             if learner and self._saved:
                 learner.restore(self._saved)
             self._learner, self._saved, self._is_built = learner, {}, True
-            self.takes_leans = bool(learner and optional_method(learner.learner, "parts"))
         return self._learner
 
     def catch_up(self, rows: Contests, leans: Any) -> None:
@@ -49,10 +47,12 @@ class Guard:
         self._promise()
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             batch = rows.take(np.arange(start, min(start + _ROWS_AT_ONCE, len(rows))))
-            facts = facts_of(batch, self.seen, self._maker.seed)
-            if self.takes_leans:
-                facts["lean"] = leans[start : start + len(batch)]
-            self._step(len(batch), "play", batch.pairs.astype(np.int64), batch.outcomes, facts)
+            if self._maker.is_mixed:  # they are all that it needs of the side information
+                batch = batch.replace(**dict.fromkeys(batch.information))
+            given = rounds_of(batch, self.seen, self._maker.seed)
+            if self._maker.is_mixed:
+                given["lean"] = leans[start : start + len(batch)]
+            self._step(len(batch), "play", given, len(batch))
 
     def learn(self, *round: Any) -> None:
         """Learn the journal's next row, as it was decided."""
@@ -84,10 +84,10 @@ class Guard:
         """These rows leave the journal. The decisions on them still count."""
         self.seen -= int(np.count_nonzero(rows < self.seen))
 
-    def decision(self, i: int, j: int, neutral: bool, time: float, lean: int | None) -> Floats:
+    def decision(self, i: int, j: int, neutral: bool, time: float, lean: int | None, told: Facts) -> Floats:
         learner: PluginRater = self._learner  # type: ignore[assignment]
         learner.make_room(max(i, j) + 1 - SPARE)
-        return learner.decision(i, j, neutral, time, lean)
+        return learner.decision(i, j, neutral, time, lean, told)
 
     def state(self) -> tuple[dict[str, Any], State]:
         """A record of JSON values, and arrays."""

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import difflib
 import math
 import warnings
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
+from olframe import defaults
 from olframe.base.aliases import Floats, Ints
 from olframe.data.columns import Reading
 from olframe.data.contests import Contests
 from olframe.data.order import starts
+from olframe.data.values import Words
 from olframe.data.words import quoted
-from olframe.errors import InputError
-from olframe.predictor import version1
+from olframe.errors import InputError, Unsupported
+from olframe.predictor import events, version1
 from olframe.predictor.guarding import Guard
 from olframe.predictor.journal import Journal
 from olframe.predictor.raters import Maker
@@ -92,6 +96,76 @@ class History:
             raise InputError(f"the model knows no {quoted(name)}" + (f" (closest: {near!r})" if near else ""))
         return number
 
+    def add_duel(
+        self, first: Any, second: Any, neutral: bool, time: float, outcome: int, scores: Any
+    ) -> tuple[int, int]:
+        """As :meth:`add`, more quickly, for two names with no side information. Returns their numbers."""
+        roster, journal = self.roster, self.journal
+        i, j = items = roster.pair(first, second)
+        known, count = len(roster.names), journal.count
+        if i >= known:
+            roster.enrol(first)
+        if j >= known:
+            roster.enrol(second)
+        try:
+            journal.add(i, j, outcome, scores, neutral, time)
+            self.timeline.follow(items, time, (neutral, outcome, scores))
+        except BaseException:
+            self.take_back(count)
+            raise
+        return items
+
+    def add(self, row: events.Row, names: list[Name], time: float, order: Sequence[int], *told: Any) -> None:
+        """Learn a row of these names. What is ``told`` of its sides is taken in this ``order``."""
+        journal, items, known = self.journal, row["item"], len(self.roster.names)
+        if len(items) > 2:
+            self.check_teams()
+        row |= events.information(order, journal.words, *told)
+        count = journal.count
+        if max(items) >= known:
+            for item, name in zip(items, names, strict=True):
+                if item >= known:
+                    self.roster.enrol(name)
+        try:
+            journal.append(row, time)
+            self.timeline.follow(items, time, None, self._timed(row, time, journal.words))
+        except BaseException:
+            self.take_back(count)
+            raise
+
+    def question(
+        self, row: events.Row, time: float, order: Sequence[int], context: Any, before: Any, odds: Any
+    ) -> Any:
+        """Complete a row that is not yet played, and return the rater to ask."""
+        if len(row["item"]) > 2:
+            self.check_teams()
+        words: Words = {}
+        row |= (told := events.information(order, words, context, before, None, odds))
+        if told:
+            self._doubt(told)
+        rater = self.timeline.rater()
+        self._timed(row, time, words)["item"] = self.timeline.seats_of(row["item"])
+        return rater
+
+    @staticmethod
+    def _timed(row: events.Row, time: float, words: Words) -> events.Row:
+        row["words"] = words
+        if time == time:
+            row["time"] = (time,)
+        return row
+
+    def _doubt(self, told: Iterable[str]) -> None:
+        """Warn of a piece of side information that was never learned, though one of nearly its name was."""
+        known = self.journal.information
+        for name in told:
+            if "/" in name and name not in known:
+                pieces = {other.partition("/")[2]: other for other in known if other not in told}
+                for near in difflib.get_close_matches(name.partition("/")[2], pieces, 1, 0.8):
+                    asked, learned = ("{}[{!r}]".format(*each.split("/", 1)) for each in (name, pieces[near]))
+                    warnings.warn(
+                        f"{asked} is unknown and is not used; the model knows {learned}", stacklevel=5
+                    )
+
     def learn_table(
         self, source: Any, columns: dict[str, Any], shared: dict[str, Any], overlap: Overlap | None
     ) -> Learned:
@@ -113,9 +187,15 @@ class History:
             for name, at in self.roster.renamed.items()
             if name in table.names
         ]
-        table = _renumbered(table, numbers, names, reading)
+        table = _renumbered(table, numbers, names, reading).in_text_order()
+        if not table.is_duels:
+            self.check_teams()
         notes += misspellings(table, len(self.roster.names))
-        seen = version1.recognise(table, self.hashed, overlap, reading) if self.hashed else None
+        seen = (
+            version1.recognise(table, self.hashed, overlap, reading)
+            if self.hashed and table.is_duels
+            else None
+        )
         old_lines: Any = table["line"][seen.old] if seen else []
         if self.maker.game.kind == "gambling":
             table, reading = each_game_once(table, reading)
@@ -165,6 +245,18 @@ class History:
                 )
         return Learned(len(fresh), count - len(fresh), (*reading.notes, *notes))
 
+    def check_teams(self) -> None:
+        """Raise unless this model can learn teams and events."""
+        if self.maker.game.kind != "gambling":
+            raise InputError(
+                "teams and events are for the game gambling; in max-cut a result is of two items"
+            )
+        if not self.maker.is_mixed:
+            raise Unsupported(
+                f"the learner {self.maker.blueprint.spec} takes two items at a time; "
+                f"teams and events need {defaults.PREDICTOR}"
+            )
+
     def _extend(self, rows: Contests) -> None:
         count = self.journal.count
         try:
@@ -180,9 +272,9 @@ class History:
         self._become(self.roster, self.journal, self.hashed)
 
     def guarded(self) -> Guard | None:
-        """The guard, having seen every row; None if the learner has no bound."""
+        """The guard, having seen every row; None if the learner has no bound, or some rows are no duels."""
         guard = self.guard
-        if guard.learner() is None:
+        if not self.journal.is_duels or guard.learner() is None:
             return None
         if guard.seen < self.journal.count:
             self.timeline.rater()
@@ -200,14 +292,15 @@ class History:
         if kept != gone:
             if self.hashed and gone < self.hashed.opening.names:
                 raise InputError(f"cannot merge {quoted(old)} with {quoted(new)}: {version1.ASK}")
-            pairs = np.where(rows.pairs == gone, kept, rows.pairs)
-            if (met := pairs[:, 0] == pairs[:, 1]).any():
+            merged = rows.replace(item=np.where(rows["item"] == gone, kept, rows["item"]))
+            if (met := merged.repeats()).any():
                 raise InputError(
                     "cannot merge two names that have met: "
                     f"{rows.describe(int(met.argmax()), self.calendar)}; forget their results first"
                 )
-            rows = rows.replace(item=pairs)
-        roster, journal = self.roster.renaming(number, new, kept), Journal(rows)
+            rows = merged
+        roster = self.roster.renaming(number, new, kept)
+        journal = Journal(attrs.evolve(rows, names=roster.names).in_text_order())
         if kept != gone:
             self.guard.start_afresh()
         self._become(roster, journal, self.hashed)
@@ -227,14 +320,14 @@ class History:
 
 
 def _renumbered(table: Contests, numbers: Ints, names: list[Name], reading: Reading) -> Contests:
-    pairs = numbers.astype(np.int32)[table.pairs]
-    if (alone := pairs[:, 0] == pairs[:, 1]).any():
+    renumbered = attrs.evolve(table.replace(item=numbers.astype(np.int32)[table["item"]]), names=names)
+    if (alone := renumbered.repeats()).any():
         at = int(alone.argmax())
         raise InputError(
             f"{reading.origin.where(table['line'][at])}: {table.describe(at, reading.calendar)} "
             "pairs two names that were merged"
         )
-    return attrs.evolve(table.replace(item=pairs), names=names)
+    return renumbered
 
 
 def _times(journal: Journal, forgotten: Ints, hashed: version1.Hashed | None) -> Floats:

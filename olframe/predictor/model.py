@@ -6,22 +6,26 @@ import copy
 import math
 import threading
 import warnings
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from olframe import defaults
 from olframe.base.aliases import Floats
+from olframe.base.memory import require_memory
 from olframe.data.words import quoted
 from olframe.errors import InputError, OlframeError, one_of, unknown, whole
 from olframe.games.game import Game
 from olframe.players.build import SpecLike, resolve
 from olframe.players.spec import Spec
-from olframe.predictor import saving, version1
+from olframe.predictor import events, saving, version1
 from olframe.predictor.archive import FilePath, damaged, read_model
+from olframe.predictor.events import TEAM
+from olframe.predictor.facts import NOTHING, facts_of
 from olframe.predictor.history import History, Learned
-from olframe.predictor.journal import Journal
+from olframe.predictor.journal import PLACES, Journal
 from olframe.predictor.raters import Maker, PluginRater, Rater
 from olframe.predictor.results import context_of, days_of, is_date, result_of
 from olframe.predictor.resuming import Overlap
@@ -35,6 +39,10 @@ if TYPE_CHECKING:
 
 GAMES = ("gambling", "max-cut")
 _PLAIN = False, math.nan
+
+Side: TypeAlias = Name | Sequence[Name]
+Pieces: TypeAlias = Mapping[str, Any] | None
+Odds: TypeAlias = Sequence[float | None] | None
 
 
 class Rating(NamedTuple):
@@ -51,6 +59,10 @@ class Predictor:
     Names may appear at any time; one not yet seen is an average newcomer. Being named first, as a home side
     is, has an advantage that is learned; ``neutral=True`` switches it off. ``time`` is a date or a number,
     and results of one time have no order. Asking never changes a forecast. Threads may share a model.
+
+    A side is a name, or a list of names. ``context`` holds text or numbers about a match, ``before`` and
+    ``after`` hold a value for each side, known before it or only afterwards, and ``odds`` are someone else's
+    forecast: for the first, perhaps a draw, and the second. Any of these may be missing anywhere.
 
     >>> model = Predictor("gambling")
     >>> for _ in range(5):
@@ -73,9 +85,7 @@ class Predictor:
     def _hold(self, history: History) -> None:
         self._history, self._lock = history, threading.RLock()
         self.game, self.directed = history.maker.game.kind, history.maker.game.directed
-        self._decided: tuple[Name, Name, bool, float, int | None] | None = (
-            None  # the last decision's question
-        )
+        self._decided: tuple[Any, Any, bool, float, dict[str, Any]] | None = None  # the last question decided
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_lock": None}
@@ -127,13 +137,17 @@ class Predictor:
 
     def learn(
         self,
-        first: Name,
-        second: Name,
+        first: Side,
+        second: Side,
         outcome: int | None = None,
         *,
         scores: tuple[float, float] | None = None,
         neutral: bool = False,
         time: Any = None,
+        context: Pieces = None,
+        before: Pieces = None,
+        after: Pieces = None,
+        odds: Odds = None,
     ) -> None:
         """Learn one result: +1 (first wins, or same side), -1 (the opposite), 0 (a draw), or the scores.
 
@@ -144,34 +158,75 @@ class Predictor:
         neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
         with self._lock:
             history = self._history
-            roster, journal = history.roster, history.journal
-            i, j = roster.pair(first, second)
-            known, count = len(roster.names), journal.count
-            if i >= known:
-                roster.enrol(first)
-            if j >= known:
-                roster.enrol(second)
-            try:
-                journal.add(i, j, outcome, scores, neutral, days)
-                history.timeline.follow(i, j, neutral, days, outcome, scores)
-            except BaseException:
-                history.take_back(count)
-                raise
+            if context is before is after is odds is None and not (
+                isinstance(first, TEAM) or isinstance(second, TEAM)
+            ):
+                items = history.add_duel(first, second, neutral, days, outcome, scores)
+                row = None
+            else:
+                row, names = events.entrants(history.roster, (first, second))
+                row["place"], items = PLACES[outcome], row["item"]
+                if scores:
+                    row["score"] = scores
+                if neutral:
+                    row["neutral"] = (True,)
+                history.add(row, names, days, (0, 1), context, before, after, odds)
             if time is not None and not history.calendar:
                 history.calendar = is_date(time)
             if self._decided:
-                self._answer_for_decision(i, j, outcome, scores)
+                self._answer_for_decision(items, outcome, scores, row)
 
-    def _answer_for_decision(self, i: int, j: int, outcome: int, scores: Any) -> None:
+    def learn_event(
+        self,
+        sides: Sequence[Side],
+        places: Sequence[float] | None = None,
+        *,
+        scores: Sequence[float] | None = None,
+        time: Any = None,
+        context: Pieces = None,
+        before: Pieces = None,
+        after: Pieces = None,
+        odds: Odds = None,
+    ) -> None:
+        """Learn a race, or any result of several sides: their places, which are equal in a tie, or scores.
+
+        A lower place is better, and a higher score. The order in which the sides are listed means nothing.
+        """
+        days = days_of(time)
+        with self._lock:
+            history, self._decided = self._history, None
+            row, names, order = self._event(sides)
+            row |= events.finish(places, scores, order)
+            history.add(row, names, days, order, context, before, after, odds)
+            if time is not None and not history.calendar:
+                history.calendar = is_date(time)
+
+    def _event(self, sides: Sequence[Side]) -> tuple[events.Row, list[Name], list[int]]:
+        """A row of these sides, its names, and the position in which each of its sides was listed."""
+        if self.game != "gambling":
+            self._history.check_teams()
+        roster, sides = self._history.roster, events.listing("sides", sides)
+        for at, side in enumerate(sides, 1):
+            if isinstance(side, TEAM) and not len(side):
+                raise InputError(f"side {at} is an empty team")
+        order = events.text_order(roster, sides)
+        row, names = events.entrants(roster, [sides[at] for at in order])
+        return row | {"sides": (len(sides),), "neutral": (True,), "unordered": (True,)}, names, order
+
+    def _answer_for_decision(self, items: Sequence[int], outcome: int, scores: Any, row: Any) -> None:
         """If the last decision was about this result, the guard learns the round as it was decided."""
         history, decided, self._decided = self._history, self._decided, None
-        if decided and history.guard.seen == history.journal.count - 1:
-            first, second, neutral, time, lean = decided
-            asked = history.roster.pair(first, second)
+        if decided and history.guard.seen == history.journal.count - 1 and history.journal.is_duels:
+            first, second, neutral, time, facts = decided
+            (i, j), asked = items, history.roster.pair(first, second)
+            after = next(facts_of({**row, "words": history.journal.words}, 1)).get("after") if row else None
             if asked == (j, i):
                 outcome, scores = -outcome if self.game == "gambling" else outcome, scores and scores[::-1]
+                after = after and {name: two[::-1] for name, two in after.items()}
             if asked in ((i, j), (j, i)):
-                history.guard.learn(*asked, neutral, time, outcome, scores, lean)
+                history.guard.learn(
+                    *asked, neutral, time, outcome, scores, facts | {"after": after} if after else facts
+                )
 
     def learn_many(self, source: Any, *, overlap: Overlap | None = "warn", **columns: Any) -> Learned:
         """Learn frames, files or a pattern, as one table. With no times it is a set, unless ``in_order``.
@@ -210,20 +265,27 @@ class Predictor:
                 )
             return history_frame(history.rows(), history.calendar)
 
-    def forget(self, first: Name, second: Name, *, time: Any = None) -> int:
-        """Forget the results between two items at a time, or on a day, or else all. Returns how many.
+    def forget(self, first: Side, second: Side, *, time: Any = None) -> int:
+        """Forget the results between two sides at a time, or on a day, or else all. Returns how many.
 
-        Either may have been named first, except in directed max-cut.
+        Either may have been named first, except in directed max-cut. With a time, an event in which both
+        took part is forgotten whole.
         """
         days = days_of(time)
         with self._lock:
             history, self._decided = self._history, None
-            i, j = history.number(first), history.number(second)
             rows = history.rows()
-            found = (rows.pairs == (i, j)).all(axis=1)
-            if self.game == "gambling" or not self.directed:
-                found |= (rows.pairs == (j, i)).all(axis=1)
-            if time is not None:
+            one, other = (
+                rows.sides_of([history.number(name) for name in (side if isinstance(side, TEAM) else [side])])
+                for side in (first, second)
+            )
+            owners, found = rows.owners("side"), np.zeros(len(rows), bool)
+            found[np.intersect1d(owners[one], owners[other])] = not np.array_equal(one, other)
+            if self.game == "max-cut" and self.directed:
+                found &= np.isin(rows.first_sides, one)
+            if time is None:
+                found &= rows["sides"] == 2
+            else:
                 is_day = is_date(time) and days % 1 == 0 and not isinstance(time, datetime)
                 found &= (np.floor(rows["time"]) if is_day else rows["time"]) == days
             if not found.any():
@@ -243,7 +305,7 @@ class Predictor:
             self._decided = None
             self._history.rename(old, new)
 
-    def _question(
+    def _duel(
         self, first: Name, second: Name, neutral: bool, time: Any
     ) -> tuple[Rater, int, int, bool, float]:
         neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
@@ -255,35 +317,134 @@ class Predictor:
             neutral = neutral or history.has_no_home
         return rater, a, b, neutral, days
 
-    def probability(self, first: Name, second: Name, *, neutral: bool = False, time: Any = None) -> float:
+    def _match(
+        self, first: Side, second: Side, neutral: bool, time: Any, *told: Any
+    ) -> tuple[Any, events.Row]:
+        neutral, days = context_of(neutral, time)
+        history = self._history
+        row = events.entrants(history.roster, (first, second))[0]
+        row["neutral"] = (neutral or history.has_no_home,)
+        return history.question(row, days, (0, 1), *told), row
+
+    def probability(
+        self,
+        first: Side,
+        second: Side,
+        *,
+        neutral: bool = False,
+        time: Any = None,
+        context: Pieces = None,
+        before: Pieces = None,
+        odds: Odds = None,
+    ) -> float:
         """The calibrated probability of +1, given no draw. A learner with no forecast gives its decision."""
         with self._lock:
-            rater, a, b, neutral, days = self._question(first, second, neutral, time)
-            return rater.chance(a, b, neutral, days)
+            if context is before is odds is None and not (
+                isinstance(first, TEAM) or isinstance(second, TEAM)
+            ):
+                rater, a, b, neutral, days = self._duel(first, second, neutral, time)
+                return rater.chance(a, b, neutral, days)
+            rater, row = self._match(first, second, neutral, time, context, before, odds)
+            return rater.ask(row)[0]
 
     def probabilities(
-        self, first: Name, second: Name, *, neutral: bool = False, time: Any = None
+        self,
+        first: Side,
+        second: Side,
+        *,
+        neutral: bool = False,
+        time: Any = None,
+        context: Pieces = None,
+        before: Pieces = None,
+        odds: Odds = None,
     ) -> tuple[float, float, float]:
         """The probabilities of +1, a draw and -1."""
         with self._lock:
-            rater, a, b, neutral, days = self._question(first, second, neutral, time)
-            win, draw = rater.chance(a, b, neutral, days), rater.draw_chance(a, b, neutral, days)
+            if context is before is odds is None and not (
+                isinstance(first, TEAM) or isinstance(second, TEAM)
+            ):
+                rater, a, b, neutral, days = self._duel(first, second, neutral, time)
+                win, draw = rater.chance(a, b, neutral, days), rater.draw_chance(a, b, neutral, days)
+            else:
+                rater, row = self._match(first, second, neutral, time, context, before, odds)
+                win, draw = rater.ask(row)
         return win * (1 - draw), draw, (1 - win) * (1 - draw)
 
-    def decision(self, first: Name, second: Name, *, neutral: bool = False, time: Any = None) -> Floats:
+    def win_probabilities(
+        self,
+        sides: Sequence[Side],
+        *,
+        time: Any = None,
+        context: Pieces = None,
+        before: Pieces = None,
+        odds: Odds = None,
+    ) -> Floats:
+        """Each side's chance of winning an event, given that one does."""
+        with self._lock:
+            row, _, order = self._event(sides)
+            self._history.check_teams()
+            rater = self._history.question(row, days_of(time), order, context, before, odds)
+            chances = np.empty(len(order))
+            chances[order] = rater.win_chances(row)
+            return chances
+
+    def head_to_head(
+        self,
+        sides: Sequence[Side],
+        *,
+        time: Any = None,
+        context: Pieces = None,
+        before: Pieces = None,
+        odds: Odds = None,
+    ) -> Floats:
+        """At [i, j], the chance that side i finishes ahead of side j in an event, given that they do not tie."""
+        with self._lock:
+            row, _, order = self._event(sides)
+            self._history.check_teams()
+            require_memory(16 * len(order) ** 2, f"the head-to-head chances of {len(order):,} sides")
+            rater = self._history.question(row, days_of(time), order, context, before, odds)
+            listed = np.argsort(order)
+            return rater.head_to_head(row)[np.ix_(listed, listed)]
+
+    def decision(
+        self,
+        first: Side,
+        second: Side,
+        *,
+        neutral: bool = False,
+        time: Any = None,
+        context: Pieces = None,
+        before: Pieces = None,
+        odds: Odds = None,
+    ) -> Floats:
         """The distribution over (+1, -1) to act on. The regret guarantee is about this one."""
         with self._lock:
-            rater, a, b, neutral, days = self._question(first, second, neutral, time)
-            guard = self._history.guarded()
-            if guard is None:
-                assert isinstance(rater, PluginRater)
-                return rater.decision(a, b, neutral, days)
+            history, told = self._history, {}
+            if context is before is odds is None and not (
+                isinstance(first, TEAM) or isinstance(second, TEAM)
+            ):
+                rater, a, b, neutral, days = self._duel(first, second, neutral, time)
+                row, guard = None, history.guarded()
+            else:
+                rater, row = self._match(first, second, neutral, time, context, before, odds)
+                (a, b, *others), (neutral,), days = row["item"], row["neutral"], days_of(time)
+                guard = None if others else history.guarded()
+                first, second = (
+                    next(iter(side)) if isinstance(side, TEAM) else side for side in (first, second)
+                )
             lean = None
-            if guard.takes_leans:
-                chance = rater.chance(a, b, neutral, days)
+            if history.maker.is_mixed:
+                chance = rater.ask(row)[0] if row else rater.chance(a, b, neutral, days)
                 lean = (chance > 0.5) - (chance < 0.5)
-            self._decided = first, second, neutral, days, lean
-            return guard.decision(*self._history.roster.pair(first, second), neutral, days, lean)
+            elif row:
+                told = {name: fact for name, fact in next(facts_of(row, 1)).items() if name in NOTHING}
+            if guard is not None:
+                self._decided = first, second, neutral, days, told if lean is None else {"lean": lean}
+                return guard.decision(*history.roster.pair(first, second), neutral, days, lean, told)
+            if lean is not None:
+                return np.array([1 + lean, 1 - lean]) / 2
+            assert isinstance(rater, PluginRater)
+            return rater.decision(a, b, neutral, days, None, told)
 
     def bound(self) -> float | None:
         """The most regret that ``decision`` can have had on the results so far, or None if there is no bound.

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
+import functools
 import json
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 import attrs
@@ -11,17 +13,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olframe.base.aliases import Facts, Floats, Ints, State
+from olframe.data.contests import is_information
 from olframe.errors import IllegalMove, Unsupported
 from olframe.games.game import Game
 from olframe.players.build import Blueprint
 from olframe.players.protocols import optional_method, teach
+from olframe.predictor.facts import AFTERWARDS, NOTHING, columns_of, facts_of
 
 SPARE = 2
 """Items kept unplayed, to stand for names that are asked about but unknown."""
 
 _FIRST_CAPACITY = 16
 _ROUNDING = 1e-9
+_NO_FACTS: Facts = {}
 _ANSWERS = np.array([1.0, -1.0])
+
+
+Rows = Mapping[str, Any]
+"""Columns of :class:`Contests`, as arrays or lists, with seats for ``item``; its ``words``; and for each round
+whether it is ``timeless``, whether its moment ``continues``, and whether to ``swap`` its sides."""
+Answers = dict[str, NDArray[Any]]
 
 
 def capacity_for(names: int) -> int:
@@ -43,14 +54,15 @@ class Rater(Protocol):
     def learn(self, i: int, j: int, neutral: bool, time: float, sign: float, scores: Any) -> int:
         """Learn a round that is a moment of its own. Returns which way its forecast leaned."""
 
-    def play(
-        self, items: Ints, signs: NDArray[Any], facts: Facts, scored: bool = False
-    ) -> tuple[Floats, Floats]:
-        """Learn whole moments. If ``scored``, returns each round's log-odds and chance of a draw from before
-        its moment. Otherwise only a guard reads the signs of the log-odds."""
+    def ask(self, row: Rows) -> tuple[float, float]:
+        """:meth:`chance` and :meth:`draw_chance` for a round of two sides, with whatever is known of it."""
 
-    def checkpoint(self, items: Ints) -> Any:
-        """What :meth:`rewind` needs to undo rounds between these items, or None if it cannot."""
+    def play(self, rows: Rows, count: int, scored: bool = False) -> Answers:
+        """Learn whole moments. If ``scored``, returns each round's ``log_odds`` and chance of a ``draw`` from
+        before its moment. Otherwise only a guard reads the signs of the log-odds."""
+
+    def checkpoint(self, rows: Rows, count: int) -> Any:
+        """What :meth:`rewind` needs to undo these rounds, or None if it cannot."""
 
     def rewind(self, kept: Any) -> None: ...
 
@@ -60,6 +72,23 @@ class Rater(Protocol):
         """Empty if the learner cannot be saved."""
 
     def restore(self, state: State) -> None: ...
+
+
+class Mixture(Rater, Protocol):
+    """The rater that ``parts()`` gives. It takes teams and events, and mixes its ``rivals``' forecasts.
+
+    Its scored answers also hold the ``usual_draw``, each side's chance to ``win``, and the ``losses`` and
+    ``misses`` of each rival and last of the mixture, summed over each round's ``pairs``.
+    """
+
+    rivals: tuple[str, ...]
+
+    def win_chances(self, row: Rows) -> Floats: ...
+
+    def head_to_head(self, row: Rows) -> Floats: ...
+
+    def slack(self) -> float:
+        """The most by which its loss can have exceeded a rival's, summed over any stretch of moments."""
 
 
 class Opening(NamedTuple):
@@ -86,6 +115,11 @@ class Maker:
             learner.restore(opening.state)
             rng.bit_generator.state = opening.random
         return learner, rng
+
+    @functools.cached_property
+    def is_mixed(self) -> bool:
+        """Whether its rater is a :class:`Mixture`."""
+        return bool(optional_method(self.learner(0)[0], "parts"))
 
     def rater(self, names: int, opening: Opening | None = None) -> Rater:
         whole = PluginRater(self, names, opening)
@@ -117,7 +151,7 @@ class PluginRater:
         if self._is_guard and (parts := optional_method(self.learner, "parts")):
             self.learner = parts()[1]
         self._n, self._grows = capacity_for(names), bool(optional_method(self.learner, "grow"))
-        self._has_context = False
+        self._has_context = self._is_told = False
 
     def make_room(self, names: int) -> None:
         self._known = max(self._known, names)
@@ -133,27 +167,34 @@ class PluginRater:
     def grow(self, n: int) -> None:
         """It grows as its rounds need, so that how they are split into calls changes nothing."""
 
-    def _in_context(self, neutral: bool, time: float) -> Any:
+    def _in_context(self, neutral: bool, time: float, told: Facts = _NO_FACTS) -> Any:
         """The learner, told a question's context. What it observes holds until it is replaced."""
-        is_plain = not neutral and time != time
+        is_plain = not neutral and time != time and not told
         if (self._has_context or not is_plain) and (observe := optional_method(self.learner, "observe")):
-            observe({"neutral": neutral, "time": time})
-        self._has_context = not is_plain
+            observe({"neutral": neutral, "time": time, **(NOTHING if self._is_told else {}), **told})
+        self._has_context, self._is_told = not is_plain, bool(told)
         return self.learner
 
-    def chance(self, i: int, j: int, neutral: bool, time: float) -> float:
-        learner = self._in_context(neutral, time)
+    def chance(self, i: int, j: int, neutral: bool, time: float, told: Facts = _NO_FACTS) -> float:
+        learner = self._in_context(neutral, time, told)
         chance = float((optional_method(learner, "forecast") or learner.predict)((i, j))[0])
         if not -_ROUNDING <= chance <= 1 + _ROUNDING:
             raise IllegalMove(f"the learner {self._maker.blueprint.spec} gave {chance} as a probability")
         return chance
 
-    def draw_chance(self, i: int, j: int, neutral: bool, time: float) -> float:
-        method = optional_method(self._in_context(neutral, time), "draw_probability")
+    def draw_chance(self, i: int, j: int, neutral: bool, time: float, told: Facts = _NO_FACTS) -> float:
+        method = optional_method(self._in_context(neutral, time, told), "draw_probability")
         return float(method((i, j))) if method else 0.0
 
-    def decision(self, i: int, j: int, neutral: bool, time: float, lean: int | None = None) -> Floats:
-        learner = self._in_context(neutral, time)
+    def ask(self, row: Rows) -> tuple[float, float]:
+        (i, j), (facts,) = row["item"], facts_of(row, 1)
+        question = i, j, facts.pop("neutral", False), facts.pop("time", np.nan), facts
+        return self.chance(*question), self.draw_chance(*question)
+
+    def decision(
+        self, i: int, j: int, neutral: bool, time: float, lean: int | None = None, told: Facts = _NO_FACTS
+    ) -> Floats:
+        learner = self._in_context(neutral, time, told)
         if lean is not None:
             learner.observe({"lean": lean})
         return np.array(learner.predict((i, j)), dtype=np.float64)
@@ -168,33 +209,32 @@ class PluginRater:
         return np.asarray(method()) if method else None
 
     def learn(
-        self, i: int, j: int, neutral: bool, time: float, sign: float, scores: Any, lean: int | None = None
+        self, i: int, j: int, neutral: bool, time: float, sign: float, scores: Any, facts: Facts = _NO_FACTS
     ) -> int:
         self._in_context(neutral, time)
         before: dict[str, Any] = {"neutral": neutral, "time": time} if self._has_context else {}
-        if lean is not None:
-            before["lean"] = lean
-        self._teach((i, j), sign * _ANSWERS, before, {"scores": scores} if scores else {})
+        self._teach((i, j), sign * _ANSWERS, {**before, **facts, **({"scores": scores} if scores else {})})
         self.make_room(max(i, j) + 1)
         return 0
 
-    def _teach(self, items: tuple[int, int], payoff: Floats, before: Facts, after: Facts) -> None:
+    def _teach(self, items: tuple[int, int], payoff: Floats, before: dict[str, Any]) -> None:
+        after = {name: before.pop(name) for name in AFTERWARDS if name in before}
         if not self._grows:
             self._lessons.append((items, payoff.copy(), before, after))
-        self._has_context = False
+        self._has_context = self._is_told = False
         teach(self.learner, items, payoff, before, after)
 
-    def play(
-        self, items: Ints, signs: NDArray[Any], facts: Facts, scored: bool = False
-    ) -> tuple[Floats, Floats]:
-        facts, sides = dict(facts), np.ones(len(items))
-        if (swap := facts.pop("swap", None)) is not None:  # the learner may not know what neutral means
-            sides[swap], items = -1, np.where(swap[:, None], items[:, ::-1], items)
-            facts |= {"lean": sides * facts["lean"]} if "lean" in facts else {}
-            if "scores" in facts:
-                facts["scores"] = np.where(swap[:, None], facts["scores"][:, ::-1], facts["scores"])
-        payoffs, answers = np.outer(sides * signs, _ANSWERS) + 0.0, np.zeros((2, len(items)))
-        ends = 1 + np.flatnonzero(~facts.get("continues", np.zeros(len(items), bool)))
+    def play(self, rows: Rows, count: int, scored: bool = False) -> Answers:
+        sides, columns = np.ones(count), columns_of(rows, count)
+        if (swap := rows.get("swap")) is not None:  # the learner may not know what neutral means
+            sides[swap] = -1
+            for name, column in columns.items():
+                if column.ndim == 2:
+                    columns[name] = np.where(swap[:, None], column[:, ::-1], column)
+            columns |= {"lean": sides * columns["lean"]} if "lean" in columns else {}
+        items, (first, second) = columns.pop("item").astype(np.int64), columns.pop("place").T
+        payoffs, answers = np.outer(second - first, _ANSWERS) + 0.0, np.zeros((2, count))
+        ends = 1 + np.flatnonzero(~columns.get("continues", np.zeros(count, bool)))
         needed, start, moment = np.maximum.accumulate(items.max(axis=1))[ends - 1] + 1, 0, 0
         while moment < len(ends):  # a run of moments ends where the learner must grow
             if needed[moment] > self._n:
@@ -203,35 +243,37 @@ class PluginRater:
                 moment = max(
                     moment, min(int(np.searchsorted(needed, self._n - SPARE, "right")), len(ends)) - 1
                 )
-            rows = slice(start, ends[moment])
-            run = {name: column[rows] for name, column in facts.items()}
+            at = slice(start, ends[moment])
+            run = {name: column[at] for name, column in columns.items()}
             if scored:
-                answers[:, rows] = self._forecasts(items[rows], run)
-            self._teach_many(items[rows], payoffs[rows], run)
+                answers[:, at] = self._forecasts(items[at], {**run, "words": rows.get("words")})
+            self._teach_many(items[at], payoffs[at], run, rows.get("words"))
             self.make_room(int(needed[moment]))
-            start, moment = rows.stop, moment + 1
-        return sides * 2 * np.arctanh(np.clip(2 * answers[0] - 1, _ROUNDING - 1, 1 - _ROUNDING)), answers[1]
+            start, moment = at.stop, moment + 1
+        chances = np.clip(2 * answers[0] - 1, _ROUNDING - 1, 1 - _ROUNDING)
+        return {"log_odds": sides * 2 * np.arctanh(chances), "draw": answers[1]}
 
-    def _forecasts(self, items: Ints, facts: Facts) -> Floats:
-        grounds, times = (
-            facts[name].tolist() if name in facts else [absent] * len(items)
-            for name, absent in (("neutral", False), ("time", np.nan))
-        )
-        questions = zip(*items.T.tolist(), grounds, times, strict=True)
-        return np.transpose([(self.chance(*question), self.draw_chance(*question)) for question in questions])
+    def _forecasts(self, items: Ints, run: Rows) -> Floats:
+        answers = []
+        for (i, j), facts in zip(items.tolist(), facts_of(run, len(items)), strict=True):
+            told = {name: facts[name] for name in NOTHING if name in facts}
+            question = i, j, facts.get("neutral", False), facts.get("time", np.nan), told
+            answers.append((self.chance(*question), self.draw_chance(*question)))
+        return np.transpose(answers)
 
-    def _teach_many(self, items: Ints, payoffs: Floats, facts: Facts) -> None:
+    def _teach_many(self, items: Ints, payoffs: Floats, run: dict[str, Any], words: Any) -> None:
         self._in_context(False, np.nan)
-        if self._grows and (update_many := optional_method(self.learner, "update_many")):
-            update_many(items, payoffs, facts)
+        update_many = (
+            self._grows and not any(map(is_information, run)) and optional_method(self.learner, "update_many")
+        )
+        if update_many:
+            update_many(items, payoffs, {"scores" if name == "score" else name: run[name] for name in run})
             return
-        columns = {name: column.tolist() for name, column in facts.items()}
-        for row, (i, j) in enumerate(items.tolist()):
-            before = {name: values[row] for name, values in columns.items()}
-            scores = tuple(before.pop("scores", (np.nan,)))
-            self._teach((i, j), payoffs[row], before, {} if np.isnan(scores[0]) else {"scores": scores})
+        each = facts_of({**run, "words": words}, len(items))
+        for (i, j), payoff, facts in zip(items.tolist(), payoffs, each, strict=True):
+            self._teach((i, j), payoff, facts)
 
-    def checkpoint(self, items: Ints) -> Any:
+    def checkpoint(self, rows: Rows, count: int) -> Any:
         """Its state, or else a copy of the learner."""
         kept: Any = {name: np.array(array) for name, array in self.state().items()}
         try:

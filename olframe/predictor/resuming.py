@@ -1,8 +1,9 @@
 """Which rows of a table are new to a model, so that none is learned twice and none is dropped.
 
-1. A row equal to a learned one, in names, result and time, is skipped, as often as it was learned.
-2. A new row may be a correction if it differs from a learned row that the table lacks only in its result,
-   or, where the table repeats the history, only in its names or in its time.
+1. A row equal to a learned one, in names, result, time and side information, is skipped, as often as it
+   was learned.
+2. A new row may be a correction if it differs from a learned row that the table lacks only in its result
+   or side information or, where the table repeats the history, only in its names or in its time.
 3. Where a row may be a correction, or equal rows may be rematches because the table repeats only a part of
    one moment or of an undated history, the user must say which.
 """
@@ -18,7 +19,7 @@ from olframe.base.aliases import Floats, Ints
 from olframe.data.columns import Reading
 from olframe.data.contests import Contests, Mask
 from olframe.data.hashing import Keys, partners, row_hashes
-from olframe.data.order import contents, span
+from olframe.data.order import contents, halves, meetings, particulars, span
 from olframe.data.words import counted
 from olframe.errors import InputError
 
@@ -52,17 +53,17 @@ def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: R
         return Resumption(np.ones(len(table), bool))
     is_dated = "time" in table
     alike = np.isfinite(learned["time"]) == is_dated
-    others, halves = np.flatnonzero(~alike), _NO_ROWS
+    others, doubled = np.flatnonzero(~alike), _NO_ROWS
     if is_dated and overlap == "warn":  # enough to find the equal rows
         alike &= (learned["time"] >= table["time"].min()) & (learned["time"] <= table["time"].max())
     elif is_dated and "unordered" in table:  # its games may have been learned as if they had a home side
-        halves = np.flatnonzero(alike & ~learned["unordered"])
-        halves = halves[np.isin(_games(learned.take(halves), True), _games(table, True))]
-        alike[halves] = False
+        doubled = np.flatnonzero(alike & ~learned["unordered"])
+        doubled = doubled[np.isin(_games(learned.take(doubled), True), _games(table, True))]
+        alike[doubled] = False
     steps = _among_alike(table, learned, np.flatnonzero(alike), overlap, reading)
     steps = steps.forgetting(
-        halves,
-        f"{counted(len(halves), 'learned row')} gave way to the same games, each once and with no home side.",
+        doubled,
+        f"{counted(len(doubled), 'learned row')} gave way to the same games, each once and with no home side.",
     )
     return _among_others(table, learned, others, steps, overlap, reading) if len(others) else steps
 
@@ -72,7 +73,8 @@ def _among_alike(
 ) -> Resumption:
     """Set the table beside the learned ``rows`` that have times if it has, and else none."""
     old, is_dated = learned if len(rows) == len(learned) else learned.take(rows), "time" in table
-    keys, old_keys = contents(table), contents(old)
+    told = [name for name in table.information if name in old or overlap == "replace"]
+    keys, old_keys = (contents(each) + particulars(each, told) for each in (table, old))
     twins = partners(keys, old_keys)
     new, lacked = twins < 0, np.ones(len(old), bool)
     lacked[twins[~new]] = False
@@ -85,12 +87,16 @@ def _among_alike(
         is_unsure = len(shared) == 1 and (lacked & (old["time"] == shared[0])).any()
         notes = _gone(old, lacked, shared, reading)
     else:
-        wrong, right = _paired(table, old, new, lacked, _meetings)
+        wrong, right = _paired(table, old, new, lacked, meetings)
         if overlap == "replace" and lacked.any() and (len(table) == len(wrong) or not new.all()):
             return _replacing_all(table, rows, int(lacked.sum()), len(wrong))
         if not len(wrong) == lacked.sum() <= (~lacked).sum():  # in a part of the history, they are rematches
             wrong = right = _NO_ROWS
         is_unsure = not new.all() and not len(wrong) and not holds_whole(keys, old_keys)
+    if len(told) < len(table.information) and not new.all():
+        notes += (
+            "The rows already learned stay without the new side information; --overlap replace adds it.",
+        )
     if not len(wrong):
         if is_unsure and overlap is None:
             raise unsure(table, new, reading)
@@ -149,9 +155,13 @@ def _is_merged(table: Contests, reading: Reading) -> bool:
 
 def _games(rows: Contests, with_times: bool) -> Keys:
     """A hash of who beat whom, whichever was named first."""
-    outcomes, (first, second) = rows.outcomes, rows.pairs.T
-    pairs = rows.swapped(np.where(outcomes == 0, first > second, outcomes < 0)).pairs
-    return row_hashes(*pairs.T, abs(outcomes), rows["time"] if with_times else None)
+    outcomes, two = rows.outcomes, halves(rows)
+    is_turned = np.where(outcomes == 0, two[:, 0] > two[:, 1], outcomes < 0)
+    return row_hashes(
+        *np.where(is_turned[:, None], two[:, ::-1], two).T,
+        abs(outcomes),
+        rows["time"] if with_times else None,
+    )
 
 
 def _gone(old: Contests, lacked: Mask, shared: Floats, reading: Reading) -> tuple[str, ...]:
@@ -212,10 +222,6 @@ def _replacing_all(table: Contests, rows: Ints, lacked: int, corrected: int) -> 
     return Resumption(np.ones(len(table), bool)).forgetting(rows, note)
 
 
-def _meetings(rows: Contests) -> Keys:
-    return row_hashes(*np.sort(rows.pairs).T, rows["time"])
-
-
 def _paired(
     table: Contests, old: Contests, new: Mask, lacked: Mask, key: Callable[[Contests], Keys]
 ) -> tuple[Ints, Ints]:
@@ -228,7 +234,7 @@ def _paired(
 def _corrections(table: Contests, old: Contests, new: Mask, lacked: Mask) -> tuple[Ints, Ints]:
     """The learned rows that the table may correct, and the table's row for each."""
     times, then, repeated = table["time"], old["time"], table["time"][~new]
-    rules: list[tuple[Callable[[Contests], Keys], Mask]] = [(_meetings, lacked)]
+    rules: list[tuple[Callable[[Contests], Keys], Mask]] = [(meetings, lacked)]
     if len(repeated):
         # A table that has a late row for each one that it lacks may be the whole history.
         is_whole = lacked.sum() <= np.count_nonzero(new & (times <= repeated.max()))
@@ -236,8 +242,8 @@ def _corrections(table: Contests, old: Contests, new: Mask, lacked: Mask) -> tup
         is_matched = (lacked & covered).sum() <= np.count_nonzero(new & (times < repeated.max()))
         beside = covered | (repeated.max() > times.min())
         rules += [
-            (lambda rows: contents(rows.replace(item=rows.pairs * [1, 0])), beside),
-            (lambda rows: contents(rows.replace(item=rows.pairs * [0, 1])), beside),
+            (lambda rows: contents(rows, blind=1), beside),
+            (lambda rows: contents(rows, blind=0), beside),
             (lambda rows: contents(rows.replace(time=None)), covered),
             # Where each lacked row can have a stand-in, any new row of its moment may be that.
             (lambda rows: row_hashes(rows["time"]), covered & (then < repeated.max()) & is_matched),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -53,6 +54,13 @@ class Roster:
         text = text_of(name)
         return self.numbers.get(text, self.renamed.get(text))
 
+    def spelling(self, name: Any) -> str:
+        """The text by which a name now goes."""
+        number = self.numbers.get(name) if type(name) in (str, int) else None
+        if number is None and (number := self.meant(name)) is None:
+            return text_of(name)
+        return str(self.names[number])
+
     def pair(self, first: Any, second: Any) -> tuple[int, int]:
         """The numbers of two names. New ones get those that they would get if enrolled in this order."""
         try:
@@ -67,6 +75,26 @@ class Roster:
         if i == j:
             raise InputError(f"a pair needs two different items; got {first!r} twice")
         return i, j
+
+    def several(self, names: Sequence[Any]) -> list[int]:
+        """As :meth:`pair`, for any number of names."""
+        try:
+            found = list(map(self.numbers.__getitem__, names))
+        except (KeyError, TypeError):
+            texts, new = list(map(text_of, names)), {}
+            for name, text in zip(names, texts, strict=True):
+                if text not in self.numbers and text not in self.renamed:
+                    new.setdefault(text, len(self.names) + len(new))
+                elif type(name) is int and text in self.numbers:
+                    self.numbers[name] = self.numbers[text]
+            found = [
+                self.numbers[text] if text in self.numbers else self.renamed.get(text, new.get(text))
+                for text in texts
+            ]
+        if len(set(found)) < len(found):
+            twice = Counter(found).most_common(1)[0][0]
+            raise InputError(f"{names[found.index(twice)]!r} is named twice in one result")
+        return found
 
     def enrol(self, name: Any) -> None:
         """Add a new name."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from olframe.base.aliases import State
 from olframe.data.columns import Reading
-from olframe.data.contests import FIELDS, Contests
+from olframe.data.contests import Contests, field_of, places_of
 from olframe.predictor import version1
 from olframe.predictor.archive import FilePath, write_model
 from olframe.predictor.history import History
@@ -27,6 +27,7 @@ def save(history: History, path: FilePath) -> None:
         "names": history.roster.names,
         "renamed": history.roster.renamed,
         "rows": history.journal.count,
+        "words": list(history.journal.words.items()),
         "reading": history.reading.to_record(),
         "calendar": history.calendar,
         "stamp": history.stamp,
@@ -66,9 +67,9 @@ def restored(maker: Maker, header: dict[str, Any], arrays: dict[str, Any]) -> Hi
         history.timeline.rater()
         return history
     earlier = version1.Hashed.of(part("hashed"), header["random"]) if header["random"] else None
-    history = History(
-        maker, roster, Journal(_checked(Contests(roster.names, header["rows"], part("rows")))), earlier
-    )
+    rows = Contests(roster.names, header["rows"], part("rows"), dict(header.get("words", ())))
+    history = History(maker, roster, Journal(_checked(rows)), earlier)
+    del rows
     history.reading, history.calendar = Reading.from_record(header["reading"]), header["calendar"]
     is_current = history.stamp is not None and history.stamp == header["stamp"]
     history.guard.restore(header["guard"], part("guard") if is_current else {})
@@ -79,9 +80,14 @@ def restored(maker: Maker, header: dict[str, Any], arrays: dict[str, Any]) -> Hi
 
 def _checked(rows: Contests) -> Contests:
     for name, column in rows.columns.items():
-        if column.shape != (len(rows) * (1 if FIELDS[name].level == "result" else 2),):
+        if column.shape != (rows.size(field_of(name).level),):
             raise ValueError(f"its column {name} has the shape {column.shape}")
-    pairs = rows.pairs
-    if np.any((pairs < 0) | (pairs >= len(rows.names))) or np.any(pairs[:, 0] == pairs[:, 1]):
+    if not rows.is_duels or "sides" in rows:
+        sides, members, places = rows["sides"], rows["members"], rows["place"]
+        if (sides < 2).any() or (members < 1).any() or members.sum() != rows.size("member"):
+            raise ValueError("its counts of sides and members disagree")
+        if (places != places_of(places.astype(float), sides)).any():
+            raise ValueError("its places are out of range")
+    if np.any((rows["item"] < 0) | (rows["item"] >= len(rows.names))) or rows.repeats().any():
         raise ValueError("a row names an item that it does not hold")
     return rows

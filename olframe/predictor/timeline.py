@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,7 +15,7 @@ from olframe.base.aliases import Floats, Ints, State
 from olframe.data import order
 from olframe.data.contests import Contests, Mask
 from olframe.predictor.journal import Journal
-from olframe.predictor.raters import SPARE, Maker, Opening, Rater, capacity_for
+from olframe.predictor.raters import SPARE, Answers, Maker, Opening, Rater, capacity_for
 from olframe.predictor.roster import Roster
 
 _ROWS_AT_ONCE = 1 << 16
@@ -72,32 +73,54 @@ class Timeline:
         items = np.flatnonzero(self._seats >= 0)
         return items[np.argsort(self._seats[items])]
 
-    def follow(self, i: int, j: int, neutral: bool, time: float, outcome: int, scores: Any) -> None:
-        """Play the journal's last row at once if it starts a new moment, which is the common case."""
-        journal, rater, row = self._journal, self._rater, self._done
-        if row + 1 != journal.count or rater is None:
+    def seats_of(self, items: Sequence[int]) -> list[int]:
+        """As :meth:`seats`, for any number of items."""
+        if max(items) >= len(self._seats):
+            self._seats = np.pad(self._seats, (0, max(items)), constant_values=-1)
+        seats = list(map(self._seats.item, items))
+        if -1 in seats:
+            free = itertools.count(self._seated)
+            seats = [seat if seat >= 0 else next(free) for seat in seats]
+            self._grow(next(free) - SPARE)
+        return seats
+
+    def follow(self, items: Sequence[int], time: float, duel: Any, row: dict[str, Any] | None = None) -> None:
+        """Play the journal's last row at once if it starts a new moment, which is the common case.
+
+        It is a ``duel``'s ground, outcome and scores, or else a ``row`` as the rater takes it.
+        """
+        journal, rater, at = self._journal, self._rater, self._done
+        if at + 1 != journal.count or rater is None:
             return
         span = journal.span
         moment = (time, 0) if time == time else (span.last, journal.turns)
         if span.has_lone or moment <= self._open_at or moment <= self._closed or self._earliest > -math.inf:
             return
         self._done = -1
-        a, b = self.seats(i, j)
+        seats = self.seats(*items) if duel else self.seats_of(items)
+        if row:
+            row["item"] = seats
+            if "unordered" in row and not self._maker.is_mixed:  # the mixture is blind to order
+                row["swap"] = order.coins(np.array([self._played]), self._maker.seed)
         if time == time:
             self._closed = max(self._closed, self._open_at)
-            self._kept = rater.checkpoint(np.array([[a, b]])), self._seated
-            self._open, self._open_at = np.array([row]), moment
+            self._kept = rater.checkpoint(row or {"item": seats}, 1), self._seated
+            self._open, self._open_at = np.array([at]), moment
         else:
             self._closed, self._open, self._open_at = moment, _NO_ROWS, _BEFORE_ALL
-        is_new = a >= self._seated or b >= self._seated
-        if is_new or row >= len(self.leans):
+        is_new = max(seats) >= self._seated
+        if is_new or at >= len(self.leans):
             self._make_room()
-        self.leans[row] = rater.learn(a, b, neutral, time, outcome, scores)
+        if row:
+            log_odds = rater.play(row, 1)["log_odds"].item()
+            self.leans[at] = (log_odds > 0) - (log_odds < 0)
+        else:
+            self.leans[at] = rater.learn(seats[0], seats[1], duel[0], time, duel[1], duel[2])
         if is_new:
-            self._seats[i], self._seats[j] = a, b
-            self._seat(max(a, b) + 1)
+            self._seats[list(items)], self._seated = seats, max(seats) + 1
+            self._grow(self._seated)
         self._played += 1
-        self._done = row + 1
+        self._done = at + 1
 
     def _make_room(self) -> None:
         if (count := self._journal.count) > len(self.leans):
@@ -105,8 +128,7 @@ class Timeline:
         if (names := len(self._roster.names) + SPARE) > len(self._seats):
             self._seats = np.pad(self._seats, (0, names), constant_values=-1)
 
-    def _seat(self, count: int) -> None:
-        self._seated = count
+    def _grow(self, count: int) -> None:
         if count + SPARE > self._room and self._rater:
             self._rater.grow(capacity_for(count))
             self._room = capacity_for(count)
@@ -147,19 +169,18 @@ class Timeline:
         """Undo the open moment, and return its rows."""
         rows, (kept, seated) = self._open, self._kept
         self._rater.rewind(kept)  # type: ignore[union-attr]
-        items = self._journal.rows().pairs[rows].ravel()
+        first = int(rows.min())
+        items = self._journal.rows(start=first).take(rows - first)["item"]
         self._seats[items[self._seats[items] >= seated]] = -1
         self._seated, self._played = seated, self._played - len(rows)
         self._open, self._open_at = _NO_ROWS, _BEFORE_ALL
         return rows
 
     def _play_rest(self, rows: Ints) -> None:
-        stored, last = self._rows(), self._journal.span.last
-        given = (
-            stored
-            if len(rows) == len(stored) and rows[0] == 0 and (np.diff(rows) == 1).all()
-            else stored.take(rows)
-        )
+        first, last = int(rows.min()), self._journal.span.last
+        stored = self._rows(first)
+        is_all = len(rows) == len(stored) and (np.diff(rows) == 1).all()
+        given = stored if is_all else stored.take(rows - first)
         within, continues = order.arranged(given, self._roster.hashes, self._maker.seed)
         rows, times, turns = rows[within], order.starts(given)[within], np.abs(given["turn"][within])
         usual = int(np.searchsorted(times, last, side="right"))
@@ -169,43 +190,45 @@ class Timeline:
         open_at = float(times[-1]), int(turns[-1])
         del given, within, times, turns
         for run in _runs(continues[:closed]):
-            self._play(stored, rows[run], continues[run])
+            self._play(stored.take(rows[run] - first), rows[run], continues[run])
         if closed < len(rows):
-            self._play(stored, rows[closed:], continues[closed:], is_open=True)
+            self._play(stored.take(rows[closed:] - first), rows[closed:], continues[closed:], is_open=True)
             self._open, self._open_at = rows[closed:].copy(), open_at
 
     def _play(
-        self, stored: Contests, rows: Ints, continues: Mask, is_open: bool = False, scored: bool = False
-    ) -> tuple[Floats, Floats]:
-        batch, seated, span = stored.take(rows), self._seated, self._journal.span
-        items: NDArray[Any] = self._seats[batch.pairs]
+        self, batch: Contests, rows: Ints, continues: Mask, is_open: bool = False, scored: bool = False
+    ) -> Answers:
+        """Play a ``batch`` of whole moments, which are these ``rows`` of the journal."""
+        seated, span = self._seated, self._journal.span
+        items: NDArray[Any] = self._seats[batch["item"]]
         if (unseated := items < 0).any():
-            newcomers, firsts = np.unique(batch.pairs[unseated], return_index=True)
+            newcomers, firsts = np.unique(batch["item"][unseated], return_index=True)
             self._seats[newcomers[np.argsort(firsts)]] = seated + np.arange(len(newcomers))
-            self._seat(seated + len(newcomers))
-            items = self._seats[batch.pairs]
-        items, facts = items.astype(np.int64), facts_of(batch, self._played, self._maker.seed)
-        if span.has_lone and "time" in facts:
-            facts["time"] = np.where(_is_lone(facts["time"], span), span.last, facts["time"])
+            self._seated += len(newcomers)
+            self._grow(self._seated)
+            items = self._seats[batch["item"]]
+        given = rounds_of(batch, self._played, self._maker.seed) | {"item": items}
+        if span.has_lone and "time" in given:
+            given["time"] = np.where(_is_lone(given["time"], span), span.last, given["time"])
         if continues.any():
-            facts["continues"] = continues
+            given["continues"] = continues
         rater: Rater = self._rater  # type: ignore[assignment]
         if is_open:
-            self._kept = rater.checkpoint(items), seated
-        log_odds, draws = rater.play(items, batch.outcomes, facts, scored)
-        self.leans[rows], self._played = np.sign(log_odds), self._played + len(rows)
-        return log_odds, draws
+            self._kept = rater.checkpoint(given, len(rows)), seated
+        answers = rater.play(given, len(rows), scored)
+        self.leans[rows], self._played = np.sign(answers["log_odds"]), self._played + len(rows)
+        return answers
 
-    def forecasts(self) -> tuple[Ints, Mask, Floats]:
-        """Replay all. Returns the order of play, whether each row's moment continues, and in that order
-        the log-odds and the chance of a draw from before each row's moment."""
+    def forecasts(self, without: Sequence[str] = ()) -> Iterator[tuple[Ints, Contests, Mask, Answers]]:
+        """Replay all, perhaps ``without`` some columns. Yields runs of whole moments in the order of play:
+        their positions, their rows, whether each row's moment continues, and the scored answers."""
         stored, self._done = self._rows(), -1
         self._start()
         rows, continues = order.arranged(stored, self._roster.hashes, self._maker.seed)
-        answers = np.empty((2, len(rows)))
         for run in _runs(continues):
-            answers[:, run] = self._play(stored, rows[run], continues[run], scored=True)
-        return rows, continues, answers
+            batch = stored.take(rows[run]).replace(**dict.fromkeys(without))
+            yield rows[run], batch, continues[run], self._play(batch, rows[run], continues[run], scored=True)
+        self._done = len(stored)
 
     @contextmanager
     def cache(self) -> Iterator[State]:
@@ -239,16 +262,14 @@ class Timeline:
         self._done = self._journal.count
 
 
-def facts_of(rows: Contests, position: int, seed: int) -> dict[str, NDArray[Any]]:
-    """The facts of rounds that are played from this position on."""
-    facts = {name: rows[name] for name in ("neutral", "time") if name in rows}
-    if "score" in rows:
-        facts["scores"] = rows.scores
+def rounds_of(rows: Contests, position: int, seed: int) -> dict[str, Any]:
+    """Rows as a rater takes them, to be played from this position on."""
+    given: dict[str, Any] = {**rows.columns, "words": rows.words}
     if "turn" in rows and (timeless := rows["turn"] < 0).any():
-        facts["timeless"] = timeless
+        given["timeless"] = timeless
     if "unordered" in rows:
-        facts["swap"] = rows["unordered"] & order.coins(position + np.arange(len(rows)), seed)
-    return facts
+        given["swap"] = rows["unordered"] & order.coins(position + np.arange(len(rows)), seed)
+    return given
 
 
 def _is_lone(times: Floats, span: order.Span) -> Mask:

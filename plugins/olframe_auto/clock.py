@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from olframe_auto.compiled import compiled
+from olframe_auto.compiled import compiled, exposed
 
 MODEL = {"time_gap": "f8", "round_gap": "f8", "time_gaps": "f8", "round_gaps": "f8", "latest": "f8"}
 MODEL |= {"ticks": "i8", "dated": "u1"}
@@ -58,7 +58,7 @@ def stamp(model: Any, item: Any, time: float, timeless: bool) -> None:
     item.games = min(item.games + 1, 2**31)
 
 
-@compiled
+@exposed
 def absences(models: Any, items: Any, time: float, gaps: Any) -> None:
     for i in range(len(items)):
         gaps[i] = away(models[0], items[i], time)

@@ -10,9 +10,19 @@ import olframe
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def compiled(function: F) -> F:
+def exposed(function: F) -> F:
     """A kernel that allocates nothing, and so needs no reference counts."""
     return olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function)
+
+
+def compiled(function: F, **options: Any) -> F:
+    """As :func:`exposed`, for one that only other kernels call. It compiles sooner."""
+    return olframe.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **options)(function)
+
+
+def reordered(function: F) -> F:
+    """As :func:`compiled`, and free to take a sum in any order, so that it adds several numbers at once."""
+    return compiled(function, fastmath={"reassoc"})
 
 
 @compiled

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import olframe
+
+if TYPE_CHECKING:
+    from olframe_auto.storing import Learned
 
 _FILTERS = "fixed steady wide quick narrow_margins steady_margins wide_margins quick_margins".split()  # noqa: SIM905
 _OF_A_MATCH = """home own_home_advantages pairs_mean_surprise pairs_recent_surprises pairs_last_surprise
@@ -32,8 +35,14 @@ _SIGNS = {
 _BY_FILTER = ("model.home", "model.home_known", "model.field", "model.shared", "items.own", "items.known")
 
 
-def upgraded(state: olframe.State, kernels: ModuleType) -> olframe.State:
-    new: dict[str, Any] = dict(state)
+def upgraded(state: olframe.State, fresh: Learned, kernels: ModuleType) -> olframe.State:
+    """What is new starts as in a ``fresh`` model. The mixture has trusted the old model all along."""
+    new: dict[str, Any] = {**fresh.state(), **state}
+    rounds, prior = state["model.rounds"], new["model.prior_trust"]
+    new["model.moments"], new["model.trust"] = (
+        rounds,
+        (prior + rounds * (np.arange(prior.size) == 0)) / (rounds + 1),
+    )
     new["model.ticks"] = state["model.rounds"]
     new["items.timeless"] = np.zeros_like(state["items.dated"])
     is_match = "draw" in kernels.REGRESSIONS
@@ -47,10 +56,17 @@ def upgraded(state: olframe.State, kernels: ModuleType) -> olframe.State:
         new |= {f"model.{name}.{field}": np.asarray(value)[None] for field, value in found.items()}
     if is_match:
         new |= {"model.shared": state["model.tide"], "items.community": state["items.circle"]}
+        new["items.elo"] = np.zeros((len(state["items.dated"]), *kernels.ITEM["elo"].shape), np.float32)
         kept = [_FILTERS.index(name) for name in kernels.filters.NAMES]
         new |= {name: new[name][:, kept] for name in _BY_FILTER}
         new["model.evidence"] = state["model.evidence"][:, kept[: kernels.filters.ON_RESULTS]]
     return new
+
+
+def _shared(names: list[str], was: list[str]) -> tuple[list[int], list[int]]:
+    """Where the features that remain are now, and where they were."""
+    both = [name for name in names if name in was]
+    return list(map(names.index, both)), list(map(was.index, both))
 
 
 def _regression(weights: Any, covariance: Any, was: list[str], features: Any) -> dict[str, Any]:
@@ -59,12 +75,10 @@ def _regression(weights: Any, covariance: Any, was: list[str], features: Any) ->
     A feature that is new has its prior.
     """
     means, variances = np.array([(each.mean, each.variance) for each in features]).T
-    places, kept = zip(
-        *((at, was.index(name)) for at, name in enumerate(features.names) if name in was), strict=True
-    )
+    places, kept = _shared(features.names, was)
     precision, found, spread = np.linalg.inv(covariance), means.copy(), np.diag(variances)
     spread[np.ix_(places, places)] = given = np.linalg.inv(precision[np.ix_(kept, kept)])
-    found[list(places)] = given @ (precision @ weights)[list(kept)]
+    found[places] = given @ (precision @ weights)[kept]
     return {"means": means, "variances": variances, "weights": found, "covariance": spread}
 
 
@@ -72,7 +86,9 @@ def _relevance(
     state: olframe.State, was: list[str], names: list[str], found: dict[str, Any]
 ) -> dict[str, Any]:
     """The likelihood that, with the same prior variances, gives the weights that were ``found``."""
-    kept = [was.index(name) for name in names]
-    information, priors = state["model.information"][0][np.ix_(kept, kept)], state["model.priors"][0][kept]
+    places, kept = _shared(names, was)
+    information, priors = np.zeros((len(names),) * 2), found["variances"].copy()
+    information[np.ix_(places, places)] = state["model.information"][0][np.ix_(kept, kept)]
+    priors[places] = state["model.priors"][0][kept]
     pull = (information + np.diag(1 / priors)) @ (found["weights"] - found["means"])
     return {"information": information, "priors": priors, "pull": pull, "cases": state["model.rounds"][0]}

@@ -55,8 +55,8 @@ def newton_step(log_odds: float, variance: float, sign: float) -> tuple[float, f
 
 
 @compiled
-def forecast(regression: Any, case: Any) -> float:
-    """The log-odds for the features in ``case``."""
+def weigh(regression: Any, case: Any) -> tuple[float, float]:
+    """The mean and the variance of the log-odds for the features in ``case``."""
     x, spread, covariance = case.x, case.spread, regression.covariance
     for a in range(len(x)):
         spread[a] = 0.0
@@ -69,7 +69,13 @@ def forecast(regression: Any, case: Any) -> float:
     for a in range(len(x)):
         mean += regression.weights[a] * x[a]
         variance += spread[a] * x[a]
-    case.log_odds, case.variance = moderated(mean, variance), variance
+    return mean, variance
+
+
+@compiled
+def forecast(regression: Any, case: Any) -> float:
+    mean, case.variance = weigh(regression, case)
+    case.log_odds = moderated(mean, case.variance)
     return case.log_odds
 
 

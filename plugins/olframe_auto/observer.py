@@ -12,7 +12,7 @@ from numpy import empty
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto.pairwise import Pairwise
+from olframe_auto.forecaster import Forecaster
 from olframe_common import saved
 from olframe_common.moves import bad_query
 
@@ -24,7 +24,7 @@ _WAITING = np.dtype([("waiting", np.float64, (7,))])
 class Observer:
     """A model behind the plugins' protocol, in which context comes through ``observe``."""
 
-    def __init__(self, rater: Pairwise) -> None:
+    def __init__(self, rater: Forecaster) -> None:
         self.rater = rater
         self._waiting: list[tuple[float, ...]] = []
         self._end_round()
@@ -92,8 +92,18 @@ class Observer:
     def _end_moment(self) -> None:
         rounds, self._waiting = np.array(self._waiting), []
         signs, neutral, dated, times, margins = rounds[:, 2:].T
-        facts = {"neutral": neutral, "time": np.where(dated, times, math.nan), "continues": True}
-        self.rater.play(rounds[:, :2], signs, {**facts, "scores": np.c_[margins, 0 * margins]})
+        facts = {
+            "neutral": neutral,
+            "time": np.where(dated, times, math.nan),
+            "continues": np.ones(len(rounds)),
+        }
+        self._play(rounds[:, :2], signs, {**facts, "scores": np.c_[margins, 0 * margins]})
+
+    def _play(self, items: NDArray[Any], signs: olframe.Floats, facts: dict[str, Any]) -> olframe.Floats:
+        if "scores" in facts:
+            facts["score"] = facts.pop("scores").ravel()
+        rows = {**facts, "item": items.ravel(), "place": np.column_stack([0 * signs, signs]).ravel()}
+        return self.rater.play(rows, len(items))["log_odds"]
 
     def learn_many(
         self, items: olframe.Ints, signs: olframe.Floats, facts: olframe.Facts
@@ -120,7 +130,7 @@ class Observer:
                     ends = start + 1 + np.flatnonzero(goes_on[start:] == 0)
                     stop = int(ends.take(np.searchsorted(ends, stop), mode="clip"))
                 run = {name: column[start:stop] for name, column in known.items()}
-                leans = np.sign(self.rater.play(items[start:stop], signs[start:stop], run)[0])
+                leans = np.sign(self._play(items[start:stop], signs[start:stop], run))
             yield slice(start, stop), leans
             start = stop
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto.compiled import compiled, scrambled
+from olframe_auto.compiled import compiled, exposed, scrambled
 
 MOST_ITEMS = 2**30
 _FULLEST = 0.7
@@ -33,17 +33,23 @@ def slot_of(slots: Any, key: int) -> int:
 
 
 @compiled
-def enter(model: Any, slots: Any, i: int, j: int, timeless: bool) -> Any:
-    """Count a round between ``i`` and ``j``, and return their pair's record."""
+def enter(model: Any, slots: Any, i: int, j: int) -> Any:
+    """The record of a pair that meets now."""
     key = key_of(i, j)
     pair = slots[slot_of(slots, key)]
     if pair.key == 0:
         pair.key = key
         model.pairs += 1
-    model.rounds += 1
-    model.ticks += not timeless
-    model.extent = max(model.extent, max(i, j) + 1)
     return pair
+
+
+@compiled
+def count(model: Any, row: Any, sides: Any, members: Any) -> None:
+    last = sides[row.start + row.sides - 1]
+    model.rounds += 1
+    model.ticks += not row.timeless
+    for at in range(sides[row.start].start, last.start + last.members):
+        model.extent = max(model.extent, members[at] + 1)
 
 
 @compiled
@@ -53,18 +59,33 @@ def outcome(model: Any, sign: float) -> float:
     return sign / model.stake if sign != 0 else 0.0
 
 
-@compiled
-def locate(slots: Any, pairs: Any, places: Any) -> None:
-    """Write the slot of each of the ``pairs`` of items."""
-    for at in range(len(pairs)):
-        places[at] = slot_of(slots, key_of(pairs[at, 0], pairs[at, 1]))
+@exposed
+def keys_of(rounds: Any, sides: Any, members: Any, keys: Any) -> None:
+    """Write the key of each round's pair: the first members of its first two sides."""
+    side = member = 0
+    for at in range(len(rounds)):
+        keys[at] = key_of(members[member], members[member + sides[side].members])
+        for _ in range(rounds[at].sides):
+            side, member = side + 1, member + sides[side].members
 
 
-@compiled
+@exposed
+def _locate(slots: Any, keys: Any, places: Any) -> None:
+    for at in range(len(keys)):
+        places[at] = slot_of(slots, keys[at])
+
+
+@exposed
 def _refill(slots: Any, old: Any) -> None:
     for at in range(len(old)):
         if old[at].key != 0:
             slots[slot_of(slots, old[at].key)] = old[at]
+
+
+def places(slots: NDArray[np.void], keys: olframe.Ints) -> olframe.Ints:
+    found = np.empty_like(keys)
+    _locate(slots, keys, found)
+    return found
 
 
 def room(slots: NDArray[np.void]) -> int:

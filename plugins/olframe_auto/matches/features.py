@@ -1,31 +1,53 @@
 """What a match's forecast is made from. On neutral ground every feature changes sign with the order.
 
-``a`` and ``b`` are the two players' records, ``pair`` is their pair's, and ``now`` holds the filters'
-beliefs. A surprise is how far a margin beat its forecast.
+``a`` and ``b`` are the profiles of a side and of the rest. A *trait* is a number for one player, and a side's
+is the mean of its members'. A surprise is how far a margin beat its forecast.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from olframe_auto.compiled import compiled
-from olframe_auto.features import Features
-from olframe_auto.matches import filters, hindsight
-from olframe_auto.matches.filters import ON_RESULTS, RESULTS
+from olframe_auto.features import Features, Formula
+from olframe_auto.matches import filters
+from olframe_auto.matches.filters import LOG_SIZE, ON_RESULTS, RESULTS
 
 WIN = Features("model", "now", "a", "b", "pair")
 DRAW = Features("now", "a", "b")
+TRAITS = Features("player", "belief")
 
 _CAUTION = 0.86  # how much a lead's variance discounts it, on results; on margins it is 1
 _NEW = 5.0  # in matches
 _ACTIVITY_DECAY, _LAST_DECAY, _SWING_DECAY = 0.1, 8.0, 2.0  # per typical gap
 
 
+def difference(a: Any, b: Any, trait: int) -> float:
+    return a.traits[trait] - b.traits[trait]
+
+
+def compared(mean: float, variance: float) -> Callable[[Formula], Formula]:
+    """Decorates a trait, whose difference between the sides is a feature."""
+
+    def enter(formula: Formula) -> Formula:
+        WIN.add(mean, variance, formula.__name__, trait=len(TRAITS))(difference)
+        return TRAITS.add(0.0, 0.0)(formula)
+
+    return enter
+
+
+def trait(formula: Formula) -> int:
+    """Decorates a trait, and gives its place among the traits."""
+    TRAITS.add(0.0, 0.0)(formula)
+    return len(TRAITS) - 1
+
+
 @compiled
-def discounted_lead(now: Any, f: int) -> float:
-    doubt = (_CAUTION if f < ON_RESULTS else 1.0) * (now.doubt[0, f] + now.doubt[1, f])
-    return (now.skill[0, f] - now.skill[1, f]) / math.sqrt(1 + doubt)
+def discounted_lead(a: Any, b: Any, f: int) -> float:
+    doubt = (_CAUTION if f < ON_RESULTS else 1.0) * (a.doubt[f] + b.doubt[f])
+    return (a.skill[f] - b.skill[f]) / math.sqrt(1 + doubt)
 
 
 @compiled
@@ -48,15 +70,26 @@ for f, each in enumerate(filters.BANK):
 
 @WIN.add(0.0, 0.18)
 def home(now: Any) -> float:
-    return now.home
+    return now.even
 
 
-HOME = WIN.names.index("home")
+@WIN.add(0.5, 1.0)
+def strength_in_numbers(a: Any, b: Any) -> float:
+    return a.size[LOG_SIZE] - b.size[LOG_SIZE]
+
+
+HOME, NUMBERS = WIN.names.index("home"), WIN.names.index("strength_in_numbers")
+
+
+@trait
+def home_advantage(player: Any) -> float:
+    return player.home
 
 
 @WIN.add(0.5, 0.1)
 def own_home_advantages(model: Any, now: Any, a: Any, b: Any) -> float:
-    return now.home * (a.home + b.home) * min(abs(model.main.weights[HOME]), 1.0)
+    both = a.traits[home_advantage] + b.traits[home_advantage]
+    return now.even * both * min(abs(model.main.weights[HOME]), 1.0)
 
 
 @WIN.add(0.0, 0.03)
@@ -65,65 +98,70 @@ def pairs_recent_surprises(now: Any, pair: Any) -> float:
 
 
 @WIN.add(0.0, 0.005)
-def immediate_rematch(now: Any, a: Any, b: Any) -> float:
+def immediate_rematch(now: Any) -> float:
     """The pair's last surprise, if neither has played since."""
-    return a.last * (hindsight.last_met(a, now.second) & hindsight.last_met(b, now.first))
+    return now.rematch
 
 
-@WIN.add(0.0, 0.015)
-def last_surprise(now: Any, a: Any, b: Any) -> float:
-    return a.last / (1 + _LAST_DECAY * now.gaps[0]) - b.last / (1 + _LAST_DECAY * now.gaps[1])
+@compared(0.0, 0.015)
+def last_surprise(player: Any, belief: Any) -> float:
+    return player.last / (1 + _LAST_DECAY * belief.gaps)
 
 
-@WIN.add(0.0, 0.015)
-def alternating_surprises(now: Any, a: Any, b: Any) -> float:
+@compared(0.0, 0.015)
+def alternating_surprises(player: Any, belief: Any) -> float:
     """Where the file does not say who was at home, these tell, since sides take turns."""
-    return swing(a, now.gaps[0]) - swing(b, now.gaps[1])
+    return swing(player, belief.gaps)
 
 
-@WIN.add(0.0, 0.1)
-def form(a: Any, b: Any) -> float:
-    return a.form - b.form
+@compared(0.0, 0.1)
+def form(player: Any) -> float:
+    return player.form
 
 
-@WIN.add(0.03, 0.07)
-def experience(a: Any, b: Any) -> float:
-    return math.log(1.0 + a.games) - math.log(1.0 + b.games)
+@compared(0.03, 0.07)
+def experience(player: Any) -> float:
+    return math.log(1.0 + player.games)
 
 
-@WIN.add(0.0, 0.03)
-def being_new(a: Any, b: Any) -> float:
-    return _NEW / (_NEW + a.games) - _NEW / (_NEW + b.games)
+@compared(0.0, 0.03)
+def being_new(player: Any) -> float:
+    return _NEW / (_NEW + player.games)
 
 
-@WIN.add(0.0, 0.001)
-def time_away(now: Any) -> float:
-    return math.log(1 + min(now.gaps[0], 1e3)) - math.log(1 + min(now.gaps[1], 1e3))
+@compared(0.0, 0.001)
+def time_away(belief: Any) -> float:
+    return math.log(1 + min(belief.gaps, 1e3))
 
 
-@WIN.add(0.04, 0.015)
-def activity(now: Any, a: Any, b: Any) -> float:
-    return math.log(1 + recent_matches(a, now.gaps[0])) - math.log(1 + recent_matches(b, now.gaps[1]))
+@compared(0.04, 0.015)
+def activity(player: Any, belief: Any) -> float:
+    return math.log(1 + recent_matches(player, belief.gaps))
 
 
-@WIN.add(0.15, 0.1)
-def correction_by_hindsight(now: Any) -> float:
-    return now.hindsight[0] - now.hindsight[1]
+@compared(0.15, 0.1)
+def correction_by_hindsight(belief: Any) -> float:
+    return belief.hindsight
 
 
-@WIN.add(-0.08, 0.01)
-def recent_opponents(a: Any, b: Any) -> float:
-    return a.schedule - b.schedule
+@compared(-0.08, 0.01)
+def recent_opponents(player: Any) -> float:
+    return player.schedule
+
+
+@trait
+def reliability(player: Any) -> float:
+    return player.reliability
 
 
 @WIN.add(0.6, 0.1)
 def lead_if_true_to_form(now: Any, a: Any, b: Any) -> float:
-    return now.lead * (a.reliability + b.reliability)
+    return now.lead * (a.traits[reliability] + b.traits[reliability])
 
 
 @WIN.add(-0.2, 0.01)
-def lead_if_in_doubt(now: Any) -> float:
-    return now.lead * (now.doubt[0, RESULTS] + now.doubt[1, RESULTS]) / filters.PRIOR[RESULTS]
+def lead_if_in_doubt(now: Any, a: Any, b: Any) -> float:
+    return now.lead * (a.doubt[RESULTS] + b.doubt[RESULTS]) / filters.PRIOR[RESULTS]
 
 
 @DRAW.add(-1.5, 4.0)
@@ -137,9 +175,14 @@ def unevenness(now: Any) -> float:
     return math.log(math.cosh(now.main.log_odds / 2))
 
 
+@trait
+def drawing(player: Any) -> float:
+    return player.draws
+
+
 @DRAW.add(3.0, 1.0)
 def taste_for_draws(a: Any, b: Any) -> float:
-    return a.draws + b.draws
+    return a.traits[drawing] + b.traits[drawing]
 
 
-write_win, write_draw = WIN.writer(), DRAW.writer()
+write_win, write_draw, write_traits = WIN.writer(), DRAW.writer(), TRAITS.writer()

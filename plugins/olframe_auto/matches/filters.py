@@ -49,6 +49,9 @@ COUNT, ON_RESULTS = len(BANK), sum(not each.on_margins for each in BANK)
 RESULTS, MARGINS = NAMES.index("steady"), NAMES.index("steady_margins")
 """The middling filters of each kind, which the other features are measured by."""
 
+PER_MARGIN = 2.0
+"""The log-odds that a lead of one mean win is worth."""
+
 _MATCH_GAP = 0.041  # the gaps that a match itself counts for
 _LONG_GAPS, _LONG_SHARE = 140.0, 0.1  # a long absence is this many gaps, and this share of the whole history
 _HOME_PRIOR, _HOME_DRIFT = 0.05, 1e-5  # the variance of the home advantage, as a share of a newcomer's
@@ -70,12 +73,12 @@ MODEL = {
 }
 # ``known`` is (a newcomer's variance)/variance - 1.
 ITEM = {"own": ("f4", COUNT), "known": ("f4", COUNT), **communities.ITEM, **hindsight.ITEM}
-SCRATCH = {
-    "skill": ("f8", (2, COUNT)),
-    "doubt": ("f8", (2, COUNT)),
-    "hindsight": ("f8", 2),
-    "gaps": ("f8", 2),
-}
+BELIEF = {"skill": _EACH, "doubt": _EACH, "hindsight": "f8", "gaps": "f8"}
+# A side's ``skill`` is above the field. ``step`` and ``shrink`` are each filter's, per unit of variance.
+PROFILE = {"skill": _EACH, "doubt": _EACH, "community": ("f4", communities.SIZE), "size": ("f8", 2)}
+PROFILE |= {"step": _EACH, "shrink": _EACH, "apart": "f8", "surprise": "f8", "opposition": "f8"}
+LOG_SIZE, KNOWN = range(2)
+"""A side's ``size`` holds the log of its number of members, and the share of them that have played."""
 
 
 @compiled
@@ -98,91 +101,90 @@ def _lapse(model: Any, player: Any, time: float) -> float:
 
 
 @compiled
-def recall(model: Any, items: Any, now: Any, side: int, item: int, time: float) -> None:
-    """Write what each filter believes of ``item`` at this time. A stranger is like the recent field."""
-    player = items[item]
-    now.gaps[side], now.hindsight[side] = clock.away(model, player, time), hindsight.correction(items, player)
-    gaps, lapse = now.gaps[side] + (0.0 if player.timeless else _MATCH_GAP), _lapse(model, player, time)
+def recall(model: Any, items: Any, belief: Any, player: Any, time: float) -> None:
+    """Write what each filter believes of a player at this time. A stranger is like the recent field."""
+    belief.gaps, belief.hindsight = clock.away(model, player, time), hindsight.correction(items, player)
+    gaps, lapse = belief.gaps + (0.0 if player.timeless else _MATCH_GAP), _lapse(model, player, time)
     for f in range(COUNT):
         kept = 1 - _ERASED[f] * lapse if player.games else 0.0
-        own = player.own[f] / (1 + _REVERSION[f] * gaps) + _HINDSIGHT[f] * now.hindsight[side]
+        own = player.own[f] / (1 + _REVERSION[f] * gaps) + _HINDSIGHT[f] * belief.hindsight
         skill = own + communities.dot(model.shared[f], player.community)
-        now.skill[side, f] = kept * skill + (1 - kept) * model.field[f]
+        belief.skill[f] = kept * skill + (1 - kept) * model.field[f]
         known = player.known[f] / (1.0 + player.known[f])
-        now.doubt[side, f] = PRIOR[f] * (1 - kept**2 * known / (1 + _DRIFT[f] / PRIOR[f] * gaps))
+        belief.doubt[f] = PRIOR[f] * (1 - kept**2 * known / (1 + _DRIFT[f] / PRIOR[f] * gaps))
 
 
 @compiled
-def place_newcomer(model: Any, now: Any, side: int) -> None:
-    """Where like tends to meet like, a newcomer is probably near its first opponent."""
-    share = min(max(_PAIRING_TRUST * model.alike / (model.spread + _PAIRING_DOUBT), 0.0), _CLOSEST_PAIRING)
-    for f in range(COUNT):
-        now.skill[side, f] += share * (now.skill[1 - side, f] - now.skill[side, f])
+def pairing(model: Any) -> float:
+    """Where like tends to meet like, a newcomer is probably this much of the way to those that it meets."""
+    return min(max(_PAIRING_TRUST * model.alike / (model.spread + _PAIRING_DOUBT), 0.0), _CLOSEST_PAIRING)
 
 
 @compiled
-def _apart(a: Any, b: Any) -> float:
-    """The squared distance between two players' communities, if both have one."""
-    return max(2 - 2 * communities.dot(a.community, b.community), 0.0) if a.games > 0 and b.games > 0 else 0.0
+def apart(own: Any, rest: Any) -> float:
+    """The squared distance between two sides' communities, if both have one."""
+    if not (own.size[KNOWN] > 0 and rest.size[KNOWN] > 1e-9):
+        return 0.0
+    one, other = own.community, rest.community
+    return max(
+        communities.dot(one, one) + communities.dot(other, other) - 2 * communities.dot(one, other), 0.0
+    )
 
 
 @compiled
-def _belief(model: Any, now: Any, f: int, apart: float) -> tuple[float, float, float]:
+def belief(model: Any, now: Any, own: Any, rest: Any, f: int) -> tuple[float, float, float]:
     """A filter's lead, the lead's variance, and the home advantage's part of that."""
-    home_doubt = _HOME_PRIOR * PRIOR[f] * (1 - model.home_known[f]) * now.home
-    lead = now.skill[0, f] - now.skill[1, f] + now.home * model.home[f]
-    return lead, now.doubt[0, f] + now.doubt[1, f] + home_doubt + _SHARED[f] * PRIOR[f] * apart, home_doubt
+    home_doubt = _HOME_PRIOR * PRIOR[f] * (1 - model.home_known[f]) * now.even
+    numbers = (
+        now.per_size * (own.size[LOG_SIZE] - rest.size[LOG_SIZE]) / (1 if f < ON_RESULTS else PER_MARGIN)
+    )
+    lead = own.skill[f] - rest.skill[f] + now.even * model.home[f] + numbers
+    return lead, own.doubt[f] + rest.doubt[f] + home_doubt + _SHARED[f] * PRIOR[f] * own.apart, home_doubt
 
 
 @compiled
-def judge(model: Any, now: Any, a: Any, b: Any, result: float) -> None:
+def judge(model: Any, own: Any, rest: Any, forecasts: Any, result: float) -> None:
     """Note how well each filter foresaw a result, and how alike the opponents were."""
-    if a.games > 0 and b.games > 0:
-        one, other = (
-            now.skill[0, RESULTS] - model.field[RESULTS],
-            now.skill[1, RESULTS] - model.field[RESULTS],
-        )
+    if own.size[KNOWN] > 0 and rest.size[KNOWN] > 1e-9:
+        one, other = own.skill[RESULTS], rest.skill[RESULTS]
         model.alike = _PAIRING_MEMORY * model.alike + one * other
         model.spread = _PAIRING_MEMORY * model.spread + (one * one + other * other) / 2
-    apart = _apart(a, b)
     for f in range(ON_RESULTS):
-        lead, variance, _ = _belief(model, now, f, apart)
-        log_odds = moderated(lead, variance)
+        log_odds = forecasts[f]
         likelihood = result * log_odds / 2 - math.log(math.cosh(log_odds / 2))
         model.evidence[f] = _EVIDENCE_MEMORY * model.evidence[f] + likelihood
 
 
 @compiled
-def update(model: Any, now: Any, a: Any, b: Any, result: float, victory: float) -> tuple[float, float, float]:
-    """Learn one match from the beliefs in ``now``. Leaves whole skills in ``own``, for :func:`mingle`.
-
-    Returns the margin's surprise, and the step and the shrinkage per unit of variance of ``RESULTS``.
-    """
-    apart = _apart(a, b)
-    surprise = main_step = main_shrink = 0.0
+def observe(model: Any, now: Any, own: Any, rest: Any, result: float, victory: float, weight: float) -> None:
+    """Write a side's steps, and move what all players share. The observation counts for ``weight`` duels."""
     for f in range(COUNT):
-        lead, variance, home_doubt = _belief(model, now, f, apart)
-        shared_doubt = _SHARED[f] * PRIOR[f] if apart > 0 else 0.0
+        lead, variance, home_doubt = belief(model, now, own, rest, f)
         if f < ON_RESULTS:
-            step, shrink = newton_step(moderated(lead, variance), variance, result)
+            step, shrink = newton_step(moderated(lead, variance), weight * variance, result)
         else:
-            step, shrink = (victory - lead) / (1 + variance), 1 / (1 + variance)
-        if f == RESULTS:
-            main_step, main_shrink = step, shrink
+            step, shrink = (victory - lead) / (1 + weight * variance), 1 / (1 + weight * variance)
+        own.step[f], own.shrink[f] = weight * step, weight * shrink
         if f == MARGINS:
-            surprise = victory - lead
-        model.field[f] += _FIELD_RATE * ((now.skill[0, f] + now.skill[1, f]) / 2 - model.field[f])
+            own.surprise = victory - lead
         model.home[f] += step * home_doubt
         model.home_known[f] += (1 - model.home_known[f]) * shrink * home_doubt
         model.home_known[f] *= 1 - _HOME_DRIFT
-        for side in range(2):
-            player, doubt = b if side else a, now.doubt[side, f]
-            player.own[f] = now.skill[side, f] + (-step if side else step) * (
-                doubt + shared_doubt * apart / 2
-            )
-            player.known[f] = PRIOR[f] / (doubt * (1 - shrink * doubt)) - 1
-        communities.turn(model.shared[f], a.community, b.community, step * shared_doubt)
-    return surprise, main_step, main_shrink
+        if own.apart > 0:
+            communities.turn(model.shared[f], own.community, rest.community, step * _SHARED[f] * PRIOR[f])
+
+
+@compiled
+def update(model: Any, own: Any, belief: Any, player: Any, part: float, members: int) -> None:
+    """Share a side's step out by variance. Leaves whole skills in the player's ``own``, for :func:`mingle`.
+
+    Each member's skill counts for ``part`` in its side's, and the round has this many ``members``.
+    """
+    for f in range(COUNT):
+        doubt, shared = belief.doubt[f], _SHARED[f] * PRIOR[f] * own.apart / 2
+        model.field[f] += _FIELD_RATE * (belief.skill[f] - model.field[f]) / members
+        player.own[f] = belief.skill[f] + own.step[f] * (part * doubt + shared)
+        player.known[f] = PRIOR[f] / (doubt * (1 - own.shrink[f] * part * part * doubt)) - 1
 
 
 @compiled

@@ -37,10 +37,10 @@ def last_met(player: Any, opponent: int) -> bool:
 
 
 @compiled
-def meet(items: Any, player: Any, opponent: int, gain: float) -> None:
-    """Note a match that ``player.games`` does not yet count."""
+def meet(items: Any, player: Any, opponent: int, gain: float, share: float) -> None:
+    """Note a match that ``player.games`` does not yet count. The opponent is this ``share`` of those met."""
     for at in range(min(player.games, OPPONENTS)):
         player.gains[at] *= 1 - gain
         player.met_at[at] += _SETTLED * (items[player.opponents[at]].climb - player.met_at[at])
     at = player.games % OPPONENTS
-    player.opponents[at], player.gains[at], player.met_at[at] = opponent, gain, items[opponent].climb
+    player.opponents[at], player.gains[at], player.met_at[at] = opponent, share * gain, items[opponent].climb

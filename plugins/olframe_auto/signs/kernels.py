@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto import clock, logistic, moments, pairs
+from olframe_auto import clock, logistic, mixture, moments, pairs
 from olframe_auto.clock import away, stamp
-from olframe_auto.compiled import compiled
-from olframe_auto.moments import play_moments
-from olframe_auto.pairs import enter, key_of, outcome, slot_of
+from olframe_auto.compiled import compiled, exposed
+from olframe_auto.moments import play_moments, put_duel
+from olframe_auto.pairs import enter, key_of, slot_of
+from olframe_auto.side import kernels as information
 from olframe_auto.signs import effects, factors, features, graph
 from olframe_auto.signs.effects import STEADY
 from olframe_auto.signs.features import BEND, MEAN_UNIT, RECENT_UNIT, SIGN
@@ -23,7 +24,13 @@ _WEIGHT_DRIFT = 1e-5
 _PAIR_MEMORY = 16.0
 
 REGRESSIONS = {"main": SIGN, "bend": BEND}
+RIVALS = (*mixture.COMMON, "shared effects", "steady effects", "drifting effects")
+_MIXED, _MIXING, _OPINIONS = mixture.fields(len(RIVALS))
+_FILTERS = len(mixture.COMMON)
+PROFILE, BELIEF = record(**_OPINIONS), record(unused="u1")
 MODEL = record(
+    **_MIXED,
+    **information.MODEL,
     **pairs.COUNTS,
     **clock.MODEL,
     **effects.MODEL,
@@ -52,9 +59,8 @@ SCRATCH = record(
     gaps=("f8", 2),
     main=logistic.case(SIGN),
     bend=logistic.case(BEND),
-    draw_chance="f8",
-    opening_weights=("f8", len(SIGN)),
-    round=moments.ROUND,
+    **_MIXING,
+    **moments.SCRATCH,
     **effects.SCRATCH,
     **graph.SCRATCH,
     **factors.SCRATCH,
@@ -71,9 +77,12 @@ def new_model(game: olframe.Game) -> NDArray[np.void]:
 
 
 @compiled
-def recall(model: Any, items: Any, now: Any, i: int, j: int, neutral: bool, time: float) -> None:
+def recall(m: Any, model: Any, row: Any, is_asked: bool) -> None:
     """Write what is believed of the two items. Where order means nothing, the less played comes first."""
-    if (neutral or not model.directed) and (items[i].games, i) > (items[j].games, j):
+    items, now, first, time = m.items, m.scratches[0], m.sides[row.start].start, row.time
+    i, j = m.members[first], m.members[first + 1]
+    now.even, now.twin, now.odd = 1.0, 1.0, model.directed and not row.neutral
+    if not now.odd and (items[i].games, i) > (items[j].games, j):
         i, j = j, i
     a, b = items[i], items[j]
     now.first, now.second, now.time = i, j, time
@@ -85,34 +94,39 @@ def recall(model: Any, items: Any, now: Any, i: int, j: int, neutral: bool, time
 
 
 @compiled
-def look(
-    models: Any, items: Any, slots: Any, scratches: Any, i: int, j: int, neutral: bool, time: float
-) -> float:
-    """The log-odds that ``i`` and ``j`` agree."""
-    model, now = models[0], scratches[0]
-    recall(model, items, now, i, j, neutral, time)
+def look(m: Any, model: Any, row: Any, s: int) -> float:
+    """The log-odds that the two items agree."""
+    items, now, rivals = m.items, m.scratches[0], m.profiles[0].rivals
     i, j = now.first, now.second
     graph.walk(items, now, i, j)
-    features.write_sign(now.main.x, now, items[i], items[j], slots[slot_of(slots, key_of(i, j))])
+    features.write_sign(now.main.x, now, items[i], items[j], m.slots[slot_of(m.slots, key_of(i, j))])
     features.write_bend(now.bend.x, logistic.forecast(model.main, now.main))
-    now.draw_chance = (model.draws + 0.1) / (model.rounds + 1)
+    now.draw_log_odds = math.log((model.draws + 0.1) / (model.rounds - model.draws + 0.9))
+    rivals[mixture.BASE_RATES] = mixture.usual_lead(model)
+    for f in range(3):
+        rivals[_FILTERS + f] = now.effect_log_odds[f]
     return logistic.forecast(model.bend, now.bend)
 
 
 @compiled
-def train(model: Any, items: Any, now: Any, row: Any) -> None:
+def train(m: Any, row: Any, s: int, is_stale: bool) -> None:
     """Teach the regressions the edge that ``look`` was last asked about."""
-    result = outcome(model, row.sign)
+    model, now, result = m.models[0], m.scratches[0], m.sides[row.start].result
     if result != 0:
+        if is_stale:
+            logistic.forecast(model.main, now.main)
+            logistic.forecast(model.bend, now.bend)
         logistic.learn(model.main, now.main, result, _WEIGHT_DRIFT)
         logistic.learn(model.bend, now.bend, result, _WEIGHT_DRIFT)
 
 
 @compiled
-def absorb(model: Any, items: Any, slots: Any, now: Any, row: Any) -> None:
+def absorb(m: Any, row: Any) -> None:
     """Move the records of the two items last recalled. A draw is only counted."""
-    i, j, result = now.first, now.second, outcome(model, row.sign)
-    a, b, pair = items[i], items[j], enter(model, slots, i, j, row.timeless)
+    model, items, now = m.models[0], m.items, m.scratches[0]
+    i, j, result = now.first, now.second, m.sides[row.start].result
+    a, b, pair = items[i], items[j], enter(model, m.slots, i, j)
+    pairs.count(model, row, m.sides, m.members)
     if result == 0:
         model.draws += 1
         return
@@ -145,17 +159,22 @@ def absorb(model: Any, items: Any, slots: Any, now: Any, row: Any) -> None:
         graph.ripple(items, b if end else a, now.sums[2])
 
 
-@compiled
-def learn(
-    models: Any, items: Any, slots: Any, scratches: Any, sign: float, margin: float, timeless: bool
-) -> None:
-    """Learn the edge that ``look`` was last asked about, as a moment of its own."""
-    now, row = scratches[0], scratches[0].round
-    row.sign, row.timeless = sign, timeless
-    train(models[0], items, now, row)
-    absorb(models[0], items, slots, now, row)
-
-
-@compiled
-def play(models: Any, items: Any, slots: Any, scratches: Any, rounds: Any, scored: bool) -> None:
-    play_moments(look, train, recall, absorb, (models, items, slots, scratches), rounds, scored)
+@exposed
+def play(
+    m: Any,
+    count: int,
+    learns: bool,
+    marks: Any,
+    i: int,
+    j: int,
+    neutral: bool,
+    time: float,
+    sign: float,
+    margin: float,
+    timeless: bool,
+) -> float:
+    """Play ``count`` rounds, or else the duel that is given. Returns the first round's log-odds."""
+    if not count:
+        put_duel(m, i, j, neutral, time, sign, margin, timeless)
+    play_moments(recall, look, train, absorb, m, max(count, 1), learns, marks)
+    return m.rounds[0].log_odds

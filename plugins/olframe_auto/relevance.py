@@ -13,7 +13,9 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from olframe_auto import logistic
 from olframe_auto.compiled import compiled
+from olframe_auto.features import Features
 from olframe_common.inverse import invert
 
 PERIOD = 32
@@ -30,8 +32,24 @@ def fields(features: int) -> dict[str, Any]:
     return {"information": matrix, "pull": vector, "priors": vector, "cases": "i8"}
 
 
+def start(regression: Any, features: Features) -> None:
+    logistic.start(regression, features)
+    regression["priors"] = regression["variances"]
+
+
 @compiled
-def note(regression: Any, case: Any, sign: float) -> None:
+def learn(regression: Any, case: Any, sign: float) -> bool:
+    """Learn the outcome of a case that has just been forecast. Returns whether a period has ended."""
+    _note(regression, case, sign)
+    logistic.learn(regression, case, sign, 0.0)
+    regression.cases += 1
+    if regression.cases % PERIOD == 0:
+        _reconsider(regression)
+    return regression.cases % PERIOD == 0
+
+
+@compiled
+def _note(regression: Any, case: Any, sign: float) -> None:
     """Add an outcome to the likelihood, expanded about the weights that forecast it."""
     x, p, shift = case.x, 1 / (1 + math.exp(-case.log_odds)), 0.0
     for a in range(len(x)):
@@ -72,7 +90,7 @@ def _likely_variance(nominal: float, precision: float, pull: float, rarity: floa
 
 
 @compiled
-def reconsider(regression: Any) -> None:
+def _reconsider(regression: Any) -> None:
     count, covariance = len(regression.weights), regression.covariance
     rarity = _RARITY + _EARLY_RARITY / (1 + regression.cases / _EARLY_ROUNDS)
     for a in range(count):

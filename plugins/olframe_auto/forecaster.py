@@ -1,0 +1,265 @@
+"""What the models of signs and of matches share: their memory, and how they are asked and taught.
+
+This is the rater that ``olframe.Predictor`` uses. Each call brings its own context, and the caller has
+checked the items.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import math
+from operator import index
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import olframe
+from olframe_auto import mixture, pairs, storing
+from olframe_auto.loading import Inputs, Rows, is_information
+from olframe_auto.rounds import Memory
+from olframe_auto.side import effects
+from olframe_auto.side import kernels as information
+
+_USUAL_ROOM = 64  # members
+_UNSCORED = np.zeros((1, 0, 0))
+_NO_DUEL = 0, 0, False, 0.0, 0.0, 0.0, False
+_MADE = ("_play", "_inputs", "_memory", "_duel", "_first")
+
+_Kept = tuple[Any, ...]
+
+
+class Forecaster:
+    """A calibrated forecast of which side does better.
+
+    ``kernels`` defines the records, such as ``MODEL``, ``ITEM`` and ``PAIR``, in which an item or a pair of
+    zeros is a newcomer; and ``play``, which changes only scratch records unless it learns. A missing time is
+    NaN. A duel with no side information may be given as arguments, which is quicker than as ``Rows``.
+    """
+
+    def __init__(self, game: olframe.Game, kernels: ModuleType) -> None:
+        self.n, self._kernels = 0, kernels
+        self.rivals: tuple[str, ...] = kernels.RIVALS
+        self._learned = storing.Learned.new(game, kernels)
+        self._room = self._effects_room = 0  # entries that the two tables are sure to have room for
+        self._arrange()
+        self.grow(game.n)
+
+    def _arrange(self, members: int = _USUAL_ROOM, widest: int = _USUAL_ROOM) -> None:
+        """Make room for so many members in a call and in one round, beside what is learned."""
+        kernels, names = self._kernels, self._learned.names
+        self._inputs, self._widest, two = Inputs(members, names), widest, Inputs(2, names)
+        scratch = (
+            np.zeros(1, kernels.SCRATCH),
+            np.zeros(widest + 2, kernels.PROFILE),
+            np.zeros(widest, kernels.BELIEF),
+            np.zeros((widest + 2, len(names)), information.TRAIT),
+        )
+        self._memory, self._duel = (
+            Memory(*self._learned[:-1], *scratch, each.rounds, each.sides, each.members, each.values)
+            for each in (self._inputs, two)
+        )
+        self._first, self._asked = two.rounds["draw"], None
+        self._play = _bound(kernels, self._duel)
+
+    def _become(self, **parts: Any) -> None:
+        self._learned = self._learned._replace(**parts)
+        self._arrange(self._inputs.room, self._widest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | dict.fromkeys(_MADE) | {"_kernels": self._kernels.__name__}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _kernels=importlib.import_module(attributes["_kernels"]))
+        self._arrange()
+
+    def log_odds(self, i: int, j: int, neutral: bool, time: float) -> float:
+        question: Any = i, j, neutral, time
+        if question != self._asked:
+            self._asked = None
+            self._log_odds = self._play(self._duel, 0, False, _UNSCORED, i, j, neutral, time, 0.0, 0.0, False)
+            self._asked = question
+        return self._log_odds
+
+    def chance(self, i: int, j: int, neutral: bool, time: float) -> float:
+        return 1 / (1 + math.exp(-self.log_odds(i, j, neutral, time)))
+
+    def draw_chance(self, i: int, j: int, neutral: bool, time: float) -> float:
+        self.log_odds(i, j, neutral, time)
+        return self._first.item()
+
+    def learn(
+        self, i: int, j: int, neutral: bool, time: float, sign: float, scores: Any, timeless: bool = False
+    ) -> int:
+        """Learn a duel that is a moment of its own. Returns which way its forecast leaned."""
+        if not self._room:
+            self._make_room(1, 0)
+        self._asked, self._room = None, self._room - 1
+        margin = math.nan if scores is None else scores[0] - scores[1]
+        log_odds = self._play(self._duel, 0, True, _UNSCORED, i, j, neutral, time, sign, margin, timeless)
+        return (log_odds > 0) - (log_odds < 0)
+
+    def _load(self, rows: Rows, count: int, learns: bool) -> int:
+        """Returns the most effects that the rounds can touch."""
+        members, names = len(rows["item"]), self._learned.names
+        if learns and (new := [name for name in rows if name not in names and is_information(name)]):
+            columns = np.concatenate([self._learned.columns, *map(information.new_column, new)])
+            self._become(columns=columns.astype(information.COLUMN), names=(names := names + new))
+        if members > min(self._inputs.room, self._widest):
+            sizes = np.asarray(rows.get("sides", 2))
+            if "members" in rows:
+                sizes = np.add.reduceat(
+                    rows["members"], np.cumsum(sizes := sizes + np.zeros(count, int)) - sizes
+                )
+            if members > self._inputs.room or sizes.max() > self._widest:
+                self._arrange(max(members, self._inputs.room), max(int(sizes.max()), self._widest))
+        touched = 3 * members * len(names)
+        if learns and (self._room < count or self._effects_room < touched):
+            self._make_room(count, touched)
+        self._inputs.load(rows)
+        return touched
+
+    def ask(self, rows: Rows) -> tuple[float, float]:
+        """One round of two sides: the chance that the first wins, given no draw, and that of a draw."""
+        self._load(rows, 1, False)
+        log_odds = self._play(self._memory, 1, False, _UNSCORED, *_NO_DUEL)
+        return 1 / (1 + math.exp(-log_odds)), self._inputs.rounds["draw"].item(0)
+
+    def win_chances(self, rows: Rows) -> olframe.Floats:
+        self.ask(rows)
+        return self._inputs.sides["win"][: rows["sides"][0]].copy()
+
+    def head_to_head(self, rows: Rows) -> olframe.Floats:
+        self.ask(rows)
+        chances, memory = np.empty((rows["sides"][0],) * 2), self._memory
+        mixture.head_to_head(memory.models, memory.scratches, memory.profiles, chances)
+        return chances
+
+    def play(self, rows: Rows, count: int, scored: bool = False) -> dict[str, NDArray[Any]]:
+        """Learn whole moments. Returns what was forecast before each, as views that the next call overwrites.
+
+        These are each round's ``log_odds``; and if they are ``scored``, its chance of a ``draw``, the
+        ``usual_draw``, each side's chance to ``win``, and the ``losses`` and ``misses`` of each rival and
+        last of the forecast, summed over the round's ``pairs``.
+        """
+        touched = self._load(rows, count, True)
+        marks = np.zeros((count, 2, len(self.rivals) + 1)) if scored else _UNSCORED
+        self._asked, self._room, self._effects_room = None, self._room - count, self._effects_room - touched
+        self._play(self._memory, count, True, marks, *_NO_DUEL)
+        rounds, wins = self._inputs.rounds[:count], self._inputs.sides["win"]
+        if self._inputs.room > 64 * _USUAL_ROOM:
+            self._arrange()
+        if not scored:
+            return {"log_odds": rounds["log_odds"]}
+        answers = {name: rounds[name] for name in ("log_odds", "draw", "usual_draw", "pairs")}
+        return answers | {"win": wins[: len(rows["place"])], "losses": marks[:, 0], "misses": marks[:, 1]}
+
+    def slack(self) -> float:
+        """The most nats by which the forecasts can have trailed a rival, on any stretch of the moments."""
+        model = self._learned.models[0]
+        return math.log(max(model["moments"], 1) / model["prior_trust"].min())
+
+    def _make_room(self, rounds: int, touched: int) -> None:
+        learned, rooms = self._learned, []
+        for name, counter, more in (("slots", "pairs", rounds), ("effects", "effects", touched)):
+            table, held = getattr(learned, name), int(learned.models[counter][0])
+            if pairs.room(table) - held < more:
+                self._become(**{name: (table := pairs.table(table, held + more))})
+            rooms.append(pairs.room(table) - held)
+        self._room, self._effects_room = rooms
+
+    def checkpoint(self, rows: Rows, count: int) -> _Kept:
+        """All that these rounds can change, for :meth:`rewind`."""
+        touched = self._load(rows, count, True)
+        learned, memory, items = self._learned, self._memory, self._reach(np.asarray(rows["item"]))
+        given, keys = (
+            (memory.rounds[:count], memory.sides, memory.members),
+            {"slots": np.empty(count, np.int64)},
+        )
+        pairs.keys_of(*given, keys["slots"])
+        if touched:
+            keys["effects"] = np.zeros(touched, np.int64)
+            effects.keys_of(*given, memory.values, learned.columns, keys["effects"])
+        tables = []
+        for name, sought in keys.items():
+            table = getattr(learned, name)
+            tables.append((name, sought, _whole(table)[pairs.places(table, sought)]))
+        shared = _whole(learned.models)[:1].copy(), _whole(learned.columns).copy()
+        return items, _whole(learned.items)[items], tables, *shared
+
+    def rewind(self, kept: _Kept) -> None:
+        """Undo the rounds that were played straight after :meth:`checkpoint`."""
+        (items, records, tables, model, columns), learned = kept, self._learned
+        for name, keys, entries in tables:
+            table = getattr(learned, name)
+            _whole(table)[pairs.places(table, keys)] = entries
+        _whole(learned.models)[:1], _whole(learned.items)[items], _whole(learned.columns)[:] = (
+            model,
+            records,
+            columns,
+        )
+        self._asked, self._room = None, 0
+
+    def _reach(self, items: olframe.Ints) -> olframe.Ints:
+        """The items whose records can change when these play."""
+        return items
+
+    def _now(self, time: float) -> float:
+        """``time``, or else the latest learned."""
+        model = self._learned.models[0]
+        return float(model["latest"]) if model["dated"] and not math.isfinite(time) else time
+
+    def scores(self, time: float) -> olframe.Floats:
+        raise NotImplementedError
+
+    def uncertainties(self, time: float) -> olframe.Floats:
+        raise NotImplementedError
+
+    def grow(self, n: int) -> None:
+        if index(n) < self.n:
+            raise olframe.InputError(f"a learner of {self.n} items cannot shrink to {n}")
+        if n > pairs.MOST_ITEMS:
+            raise olframe.TooLarge(f"auto takes at most {pairs.MOST_ITEMS:,} items, not {n:,}")
+        if n > self.n:
+            olframe.require_memory(n * self._learned.items.itemsize, f"auto with {n:,} items")
+            self._place(self._learned.held, n)
+
+    def _place(self, held: NDArray[np.void], n: int) -> None:
+        items = np.zeros(n, held.dtype)  # pages that are never written take no memory
+        _whole(items)[: len(held)] = _whole(held)
+        self._become(items=items)
+        self.n = n
+
+    def state(self) -> olframe.State:
+        """The arrays are views, which hold until the next round is learned."""
+        return self._learned.state()
+
+    def restore(self, state: olframe.State) -> None:
+        learned = self._learned.restored(state, self._kernels)
+        self._check(learned.models, learned.items)
+        self._learned, self._room, self._effects_room = learned, 0, 0
+        self._place(learned.items, self.n)
+
+    def _check(self, models: NDArray[np.void], held: NDArray[np.void]) -> None:
+        """Raise if the records that ``restore`` was given would send a kernel out of bounds."""
+
+
+_BOUND: dict[ModuleType, Any] = {}
+
+
+def _bound(kernels: ModuleType, memory: Memory) -> Any:
+    if kernels not in _BOUND:
+        _BOUND[kernels] = olframe.bind_kernel(kernels.play, memory, 0, False, _UNSCORED, *_NO_DUEL)
+    return _BOUND[kernels]
+
+
+def _whole(records: NDArray[Any]) -> NDArray[Any]:
+    """Records as plain bytes, which NumPy copies at once and not field by field."""
+    return records.view(_bytes(records.itemsize))
+
+
+@functools.cache
+def _bytes(size: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, size))

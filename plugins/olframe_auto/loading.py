@@ -1,0 +1,58 @@
+"""Put rounds, given as columns by name, into the arrays that the kernels read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from olframe_auto.rounds import ROUND, SIDE
+
+Rows = Mapping[str, Any]
+"""Arrays or lists, with a value for each round, each side or each member, one after another.
+
+``item`` is needed. The others are those of ``_DEFAULTS``, and side information: ``odds``, and names that
+start with ``context/`` (for each round), ``before/`` or ``after/`` (for each side).
+"""
+
+_DEFAULTS = {"sides": 2, "time": math.nan, "draw_odds": math.nan, "neutral": 0, "timeless": 0, "continues": 0}
+_OF_ROUNDS = frozenset(_DEFAULTS)
+_DEFAULTS |= {"members": 1, "place": 0, "score": math.nan}
+
+
+def is_information(name: str) -> bool:
+    return "/" in name or name == "odds"
+
+
+class Inputs:
+    """Room for this many members, and so for as many sides and half as many rounds."""
+
+    def __init__(self, room: int, columns: list[str]) -> None:
+        self.room = room
+        self.rounds, self.sides = np.zeros(room // 2, ROUND), np.zeros(room, SIDE)
+        self.members, self.values = np.zeros(room, np.int64), np.full((room, len(columns)), math.nan)
+        self._fields: dict[str, NDArray[Any]] = {
+            name: (self.rounds if name in _OF_ROUNDS else self.sides)[name] for name in _DEFAULTS
+        }
+        for name, field in self._fields.items():
+            field[:] = _DEFAULTS[name]
+        self._fields |= {"item": self.members, **dict(zip(columns, self.values.T, strict=True))}
+        self._written: dict[str, int] = {}
+
+    def load(self, rows: Rows) -> None:
+        """Side information that has no column here is left out."""
+        fields, written = self._fields, self._written
+        if not written.keys() <= rows.keys():
+            for name in written.keys() - rows.keys():
+                fields[name][: written[name]] = _DEFAULTS.get(name, math.nan)
+                del written[name]
+        for name, values in rows.items():
+            if name in fields:
+                if name.startswith("context/"):
+                    values = np.asarray(values).repeat(rows.get("sides", 2))
+                if (count := len(values)) > written.get(name, 0):
+                    written[name] = count
+                fields[name][:count] = values
