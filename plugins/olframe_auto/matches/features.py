@@ -78,7 +78,13 @@ def strength_in_numbers(a: Any, b: Any) -> float:
     return a.size[LOG_SIZE] - b.size[LOG_SIZE]
 
 
-HOME, NUMBERS = WIN.names.index("home"), WIN.names.index("strength_in_numbers")
+@WIN.add(0.0, 0.05)
+def lead_in_an_event(now: Any) -> float:
+    """How much of a race is luck differs from a duel, and from one era to the next."""
+    return 0.0 if now.order else now.lead
+
+
+HOME, NUMBERS, IN_EVENTS = map(WIN.names.index, ("home", "strength_in_numbers", "lead_in_an_event"))
 
 
 @trait

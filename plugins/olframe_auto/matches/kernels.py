@@ -12,7 +12,7 @@ import olframe
 from olframe_auto import clock, logistic, mixture, moments, pairs, relevance
 from olframe_auto.compiled import compiled, exposed
 from olframe_auto.matches import elo, features, filters, hindsight, teams
-from olframe_auto.matches.features import DRAW, HOME, NUMBERS, TRAITS, WIN
+from olframe_auto.matches.features import DRAW, HOME, IN_EVENTS, NUMBERS, TRAITS, WIN
 from olframe_auto.matches.filters import COUNT, ON_RESULTS, RESULTS
 from olframe_auto.moments import play_moments, put_duel
 from olframe_auto.pairs import enter, key_of, slot_of
@@ -20,11 +20,11 @@ from olframe_auto.rounds import asked, rest_of
 from olframe_auto.side import kernels as information
 from olframe_common.records import record
 
-_HOME_DRIFT, _DRAW_DRIFT = 1e-5, 1e-6
+_HOME_DRIFT, _LUCK_DRIFT, _DRAW_DRIFT = 1e-5, 1e-3, 1e-6
 _MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.9, math.log(6.0), 2000.0
 _USUAL_MARGIN = 2.0
 _PROBIT = 1.7  # the log-odds that a standard deviation is worth
-_PLACE_WORTH = 0.5  # the margin of coming first of very many, above that of winning a duel
+_PLACE_WORTH = 1.5  # the margin of coming first of very many, above that of winning a duel
 # Running means, as (the matches that the prior of 0 counts for, the most that are remembered).
 _HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
 _RIVALRY = 1.0, 17.0
@@ -131,7 +131,8 @@ def train(m: Any, row: Any, s: int, is_stale: bool) -> None:
         if is_stale:
             logistic.forecast(model.main, now.main)
         if relevance.learn(model.main, now.main, side.result):
-            relevance.wander(model.main, HOME, _HOME_DRIFT, now.main.spread)
+            feature, drift = (HOME, _HOME_DRIFT) if row.sides == 2 else (IN_EVENTS, _LUCK_DRIFT)
+            relevance.wander(model.main, feature, drift, now.main.spread)
     if row.sides == 2:
         if is_stale:
             logistic.forecast(model.draw, now.draw)

@@ -28,9 +28,9 @@ from olframe_common.records import record
 _OF_A_ROUND = np.array([[0.5, 1e-5], [0.1, 1e-6], [0.05, 1e-6]])
 _OF_A_SIDE = np.array([[0.05, 1e-6], [0.3, 1e-3], [0.3, 1e-2]])
 _IN_A_CATEGORY = np.array([[0.03, 1e-5], [0.15, 1e-4], [0.6, 3e-3]])
-_OF_MARGINS = np.array([[0.3, 1e-4], [0.5, 3e-3], [1.0, 6e-2]])
+_OF_MARGINS = np.array([[0.3, 6e-4], [0.5, 1.5e-2], [1.0, 0.25]])
 
-_MEMORY, _ALONG_KEPT, _ODDS_DRIFT = 2000.0, 1 - 2e-4, 1e-5
+_MEMORY, _ALONG_KEPT, _RIDGE, _ODDS_DRIFT = 2000.0, 1 - 2e-4, 5.0, 1e-5
 _SMALL = 0.1  # a logarithm is flat below this share of a column's usual size
 _SPREAD, _FARTHEST = 1.9, 5.0  # a normal number's deviation over its geometric mean size; and in deviations
 _USUAL_DISTANCE = 0.8
@@ -41,7 +41,7 @@ _LEARNED = record(
     kind="i8",
     win=logistic.regression(WIN, **relevance.fields(len(WIN))),
     draw=logistic.regression(DRAW, **relevance.fields(len(DRAW))),
-    along=("f8", (2, len(WIN))),
+    along=("f8", (len(WIN), 5)),
     sizes=("f8", (4, 3)),
     centre="f8",
     home="f8",
@@ -105,6 +105,19 @@ def _note_size(size: Any, value: float) -> None:
 @compiled
 def _scaled(size: Any, value: float) -> float:
     return min(max(value / (_SPREAD * size[2]), -_FARTHEST), _FARTHEST) if size[2] else 0.0
+
+
+@compiled
+def _note_along(sums: Any, value: float, lead: float, even: float) -> None:
+    """Keep the sums for a least-squares fit of a feature to the lead and to being first."""
+    for at, term in enumerate((lead * lead, lead * even, even * even, value * lead, value * even)):
+        sums[at] = _ALONG_KEPT * sums[at] + term
+
+
+@compiled
+def _foretold(sums: Any, lead: float, even: float) -> float:
+    a, b, c = sums[0] + _RIDGE, sums[1], sums[2] + _RIDGE
+    return (lead * (c * sums[3] - b * sums[4]) + even * (a * sums[4] - b * sums[3])) / (a * c - b * b)
 
 
 @compiled
@@ -173,8 +186,7 @@ def _describe(m: Any, row: Any, s: int, c: int, column: Any, lead: float) -> Non
     case.is_used = bool(own.given or rest.given)
     for f in range(1, len(case.raw)):
         case.is_used |= case.raw[f] != 0
-        along = column.along[0, f] / (column.along[1, f] + 5) if case.raw[f] else 0.0
-        case.win.x[f] = case.raw[f] - along * lead
+        case.win.x[f] = case.raw[f] - _foretold(column.along[f], lead, now.even) if case.raw[f] else 0.0
     case.win.x[0] = lead
 
 
@@ -260,8 +272,7 @@ def train(m: Any, row: Any, is_stale: bool) -> None:
             continue
         for f in range(1, len(case.raw)):
             if case.raw[f]:
-                column.along[0, f] = _ALONG_KEPT * column.along[0, f] + case.raw[f] * now.plain
-                column.along[1, f] = _ALONG_KEPT * column.along[1, f] + now.plain * now.plain
+                _note_along(column.along[f], case.raw[f], now.plain, now.even)
         if not is_draw:
             relevance.learn(column.win, case.win, now.aims[INFORMED])
         if row.sides == 2:
