@@ -53,8 +53,8 @@ class Columns:
     far_dates: bool = False
 
     def __attrs_post_init__(self) -> None:
-        if self.outcome and (self.scores or self.winner_first):
-            raise InputError("give only one of outcome and scores or winner_first")
+        if self.outcome and self.winner_first:
+            raise InputError("give only one of outcome and winner_first")
         if self.time and self.no_time:
             raise InputError("give only one of time and no_time")
 

@@ -14,7 +14,8 @@ from contextlib import suppress
 import polars as pl
 
 from olframe.data.columns import Origin
-from olframe.data.layout import SAMPLE_ROWS, Row, commonest, filled, find_layout, is_heading
+from olframe.data.headings import is_heading
+from olframe.data.layout import SAMPLE_ROWS, Row, commonest, filled, find_layout
 from olframe.data.pooling import Pool
 from olframe.data.table import Table
 from olframe.data.unpacking import Content, require_rows
@@ -34,6 +35,7 @@ class TextTable(Table):
     def __init__(self, content: Content, named: Sequence[str], known: Container[str]) -> None:
         self.origin, self._content, self._long = Origin(content.name, "line"), content, list[int]()
         self._at, self._line, self._comment = 0, 0, re.compile(_REMARK)
+        self._comments: dict[int, str] = {}
         require_rows(self.name, content.text.count("\n"))
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
         stated = re.match(r'"?sep=([\t;|,])"?\s*\n', content.text)
@@ -44,8 +46,8 @@ class TextTable(Table):
             self._comment = re.compile(f"{_REMARK}|{_STRUCK_OUT}")  # no name is a hashtag
             rows = self._first_rows(self.separator)
         layout = find_layout(rows, named, known)
-        for line in re.findall(r"(?m)^[#%]+ *(.+)", content.text[:10_000]) if not layout.header else ():
-            cells = [cell.strip() for cell in line.split(self.separator.strip(" ") or None)]
+        for line in self._comments.values() if not layout.header else ():
+            cells = self._behind_mark(line)
             is_named = named and set(map(heading_key, named)) <= set(map(heading_key, cells))
             if is_named or (len(cells) == layout.width and sum(map(is_heading, cells)) > 1):
                 layout = layout._replace(header=cells, width=len(cells), notes=())  # written as a comment
@@ -55,6 +57,16 @@ class TextTable(Table):
         self.header, self.width, self.sample, self.notes = layout
         self.has_own_header = self.header is not None
         self._top = min(self.sample, default=max([0, *rows]) + 1)
+        self._above = max((line for line in rows if line < self._top), default=0)
+
+    def _behind_mark(self, comment: str) -> Row:
+        return [cell.strip() for cell in comment.lstrip("#% ").split(self.separator.strip(" ") or None)]
+
+    def _is_struck_out(self, line: int) -> bool:
+        """Whether a comment has the shape of a row."""
+        cells = self._behind_mark(self._comments[line])
+        fits = len(cells) == self.width if self.separator == " " else len(cells) >= min(self.width, 3)
+        return fits and line > self._above and cells != self.header
 
     def _has_hashtags(self) -> bool:
         """Whether a name such as #Mike stands second in some row, and so may lead another."""
@@ -79,7 +91,9 @@ class TextTable(Table):
         if separator == " ":
             lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
         while self._at < end and (line := next(lines, "")):
-            if line.isspace() or self._comment.match(line):
+            if self._comment.match(line):
+                self._comments[self._line] = line
+            if line.isspace() or self._line in self._comments:
                 continue
             number, whole = self._line, itertools.chain([line], lines)
             try:
@@ -95,7 +109,7 @@ class TextTable(Table):
                 yield number, row
 
     def _first_rows(self, separator: str) -> dict[int, Row]:
-        self._at, self._line, rows = 0, 0, {}
+        self._at, self._line, self._comments, rows = 0, 0, {}, {}
         for line, row in itertools.islice(self._rows(separator, _HEAD_CHARACTERS), SAMPLE_ROWS):
             rows[line] = [cell.strip() for cell in row]
         return rows
@@ -129,6 +143,7 @@ class TextTable(Table):
                 blocks.append(coder.submit(pool.places, block))
         self._content.text = text = ""
         frame = pool.texts(pl.concat(block.result() for block in blocks))
+        self.notes += self.origin.left_out([*filter(self._is_struck_out, self._comments)], "commented out")
         if self._long and names and columns[-1] in names:
             self._refuse_split_names(frame, names)
         return frame

@@ -123,6 +123,7 @@ def _is_sizes(names: pl.Series, codes: Codes) -> bool:
 def read_labels(source: Any, known: pl.Series) -> Labels:
     """A table of vertices and their classes. ``known`` are the graph's vertices."""
     table = open_table(source)
+    table.notes = table.notes if table.header else ()  # the graph's vertices settle that doubt, below
     if isinstance(table, TextTable) and not table.header and any(table.head(1)):  # some may have no class
         table.width = max(2, table.width)
     headed = [at for heading in _CLASS_HEADINGS for at in table.matches(heading)]
@@ -143,9 +144,8 @@ def read_labels(source: Any, known: pl.Series) -> Labels:
     if not table.header and len(given) > 1:
         name, alone = names[int(vertices[0])], (given == given[0]).sum() == 1
         if alone and kept[0] and name not in known and not name.isdecimal():
-            kept[0], notes = False, (f"The label file's first row ({quoted(name)}) is read as a header.",)
-        else:
-            notes = ()
+            kept[0] = False
+            notes += (f"The label file's first row ({quoted(name)}) is read as a header.",)
     # A vertex may be listed again, with the same class or with none.
     class_of = np.full(len(names), len(classes))
     stated = np.flatnonzero(kept & labelled)

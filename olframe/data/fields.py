@@ -7,25 +7,17 @@ import numpy as np
 import polars as pl
 
 from olframe.base.aliases import Floats
-from olframe.data import figures
+from olframe.data import figures, times
 from olframe.data.columns import A_DATE, TIME
 from olframe.data.contests import Mask
 from olframe.data.headings import words_of
 from olframe.data.table import Cells
-from olframe.data.times import (
-    AMBIGUOUS,
-    DAY_MONTH_YEAR,
-    MICROSECONDS_A_DAY,
-    PLAIN,
-    UNREADABLE,
-    YEAR_MONTH,
-    date_readings,
-    number_days,
-)
 from olframe.data.words import DRAW, FLAGS, NO_RESULT, RESULTS
 from olframe.errors import InputError
 
-_NUMBER = "a number as a time"
+_NUMBER, _PLAIN = "a number as a time", "plain numbers"
+_DAY_OR_MONTH, SHORT_DATES = "a date such as 01/02/2024", "a date such as 24-01-13"
+_FIX = "write dates as YYYY-MM-DD"
 _SERIALS = 25_569, 73_051  # what spreadsheets call the first days of 1970 and 2100
 _DATE, _CLOCK = r"^\d{4}-\d\d-\d\d", r"\d\d:\d\d:[0-5]\d(?:\.\d{1,6})?Z?$"
 _ISO_FORMS = {
@@ -44,13 +36,11 @@ def settle(conventions: dict[str, str], cells: Cells, question: str, answer: str
         )
 
 
-def read_scores(cells: Cells, are_optional: bool) -> Floats:
-    """Each row's two scores; NaN in the rows not yet played."""
-    numbers, absent = figures.numbers(cells), figures.missing(cells, NO_RESULT)
-    if np.isnan(numbers).any():
-        cells.refuse((np.isnan(numbers) & ~absent)[cells.codes], "is not a number")
-        lone = absent[cells.codes] & ~absent[cells.codes[:, ::-1]] & (not are_optional)
-        cells.refuse(lone, "should hold a score, since the other side has one")
+def read_scores(cells: Cells) -> Floats:
+    """Each row's two scores; NaN where one is missing."""
+    numbers = figures.numbers(cells)
+    if (unread := np.isnan(numbers) & ~figures.missing(cells, NO_RESULT)).any():
+        cells.refuse(unread[cells.codes], "is not a number")
     return numbers[cells.codes]
 
 
@@ -77,34 +67,36 @@ def read_times(cells: Cells, needed: Mask, conventions: dict[str, str]) -> Float
     unit, numbers, present = None, figures.numbers(cells), ~figures.missing(cells)
     is_number = ~np.isnan(numbers)
     if cells.values.dtype.is_temporal():
-        days = cells.values.dt.epoch("us").to_numpy() / MICROSECONDS_A_DAY
+        days = cells.values.dt.epoch("us").to_numpy() / times.MICROSECONDS_A_DAY
     elif 2 * is_number.sum() <= present.sum():
         days = _dates(cells, cells.texts(), conventions)
-    elif conventions.get(_NUMBER) != PLAIN and (written := _as_written(cells, is_number)) is not None:
+    elif conventions.get(_NUMBER) != _PLAIN and (written := _as_written(cells, is_number)) is not None:
         days = _dates(cells, written, conventions)
     else:
-        days, unit = number_days(numbers)
-        if unit == PLAIN != conventions.get(_NUMBER) and "date" in words_of(cells.table, cells.columns[0]):
+        unit = times.unix_unit(np.abs(numbers[is_number]).max()) or _PLAIN
+        days = numbers / times.UNIX_UNITS.get(unit, 1)
+        if unit == _PLAIN != conventions.get(_NUMBER) and "date" in words_of(cells.table, cells.columns[0]):
             days, unit = _under_date(cells, numbers)
-        settle(conventions, cells, _NUMBER, unit, "write dates as YYYY-MM-DD")
+        settle(conventions, cells, _NUMBER, unit, _FIX)
         cells.refuse(np.isnan(days)[cells.codes] & needed[:, None], "should be a number, like the others")
     cells.refuse(np.isnan(days)[cells.codes] & needed[:, None], _not_a_time)
     if not np.isnan(days).all():
-        scale = "a plain number" if unit == PLAIN else A_DATE
+        scale = "a plain number" if unit == _PLAIN else A_DATE
         settle(conventions, cells, TIME, scale, "write the times of both files alike")
     return days[cells.codes[:, 0]]
 
 
 def _as_written(cells: Cells, is_number: Mask) -> pl.Series | None:
     """Dates that only look like numbers, such as 13012024 and 2024.10, in a form that shows them."""
-    texts = cells.texts()
+    texts = cells.texts().str.replace(r"^(\d{7,8})\.0$", "${1}")
     numbers = texts.filter(is_number)
-    if numbers.str.contains(f"^{DAY_MONTH_YEAR}$").all():
-        return texts.str.replace(f"^{DAY_MONTH_YEAR}$", "${1}/${2}/${3}")
+    for pattern, form in times.PACKED.items():
+        if numbers.str.contains(pattern).all():
+            return texts.str.replace(pattern, form.format("${1}", "${2}", "${3}"))
     if not numbers.str.contains(r"^(19|20)\d\d\.\d\d?$").all():
         return None
     short, padded, long = (numbers.str.contains(end).any() for end in (r"\.\d$", r"\.0\d", r"\.[1-9]\d"))
-    if numbers.str.contains(f"^{YEAR_MONTH}$").all() and (padded or long) and not (short and padded):
+    if numbers.str.contains(times.YEAR_MONTH).all() and (padded or long) and not (short and padded):
         return texts.str.replace(r"\.(\d)$", ".0${1}").str.replace(".", "-", literal=True)
     is_no_decimal = texts.str.contains(r"\.[1-9]0$").to_numpy() & short
     cells.refuse(
@@ -118,44 +110,67 @@ def _under_date(cells: Cells, numbers: Floats) -> tuple[Floats, str]:
     texts, in_rows = cells.texts().filter(~np.isnan(numbers)), numbers[cells.codes[:, 0]]
     is_short_date = texts.str.contains(r"^[0-3]?\d(0[1-9]|1[0-2])\d\d$").all() and np.nanmax(numbers) > 10**5
     if is_short_date and (np.diff(in_rows) < 0).any() and not texts.str.contains(r"^(19|20)").all():
-        cells.refuse(
-            ~np.isnan(in_rows)[:, None], "could have the day or the year first; write dates as YYYY-MM-DD"
-        )
+        cells.refuse(~np.isnan(in_rows)[:, None], times.AMBIGUOUS.format("year"))
     if _SERIALS[0] <= np.nanmin(numbers) and np.nanmax(numbers) < _SERIALS[1]:
         return numbers - _SERIALS[0], "a spreadsheet's days"
-    return numbers, PLAIN
+    return numbers, _PLAIN
 
 
 def _not_a_time(text: str) -> str:
     if text.isdigit():
         return "is a number among dates"
-    return UNREADABLE if text else "should hold a time, by which the rows are ordered"
+    return times.UNREADABLE if text else "should hold a time, by which the rows are ordered"
 
 
 def _date_readings(texts: pl.Series) -> Floats:
-    """:func:`date_readings` of every text, as two rows. Polars reads the plain ISO forms, far faster."""
-    days = np.full(len(texts), np.nan)
+    """:func:`times.date_readings` of every text, as three rows. Polars reads plain ISO forms, far faster."""
+    readings = np.full((3, len(texts)), np.nan)
     for pattern, form in _ISO_FORMS.items():
         fits = texts.str.contains(pattern)
         moments = texts.filter(fits).str.strip_suffix("Z").str.to_datetime(form, time_unit="us", strict=False)
-        days[fits.to_numpy()] = moments.dt.epoch("us").to_numpy() / MICROSECONDS_A_DAY
-    readings, unread = np.stack([days, days]), np.isnan(days)
-    readings[:, unread] = np.fromiter(map(date_readings, texts.filter(unread)), (float, 2), unread.sum()).T
+        readings[:, fits.to_numpy()] = moments.dt.epoch("us").to_numpy() / times.MICROSECONDS_A_DAY
+    unread = np.isnan(readings[0])
+    readings[:, unread] = np.fromiter(map(times.date_readings, texts.filter(unread)), (float, 3)).T
     return readings
 
 
 def _dates(cells: Cells, texts: pl.Series, conventions: dict[str, str]) -> Floats:
-    day_first, month_first = _date_readings(texts)
-    readings = {"day first": day_first, "month first": month_first}
+    day_first, month_first, year_first = readings = _date_readings(texts)
+    is_short = ~np.isnan(year_first) & (year_first != day_first) & (year_first != month_first)
+    if is_short.any():
+        known = conventions.get(SHORT_DATES, "year last" if _DAY_OR_MONTH in conventions else "")
+        if not (order := _year_order(*readings[:, cells.codes[:, 0]]) or known):
+            cells.refuse(is_short[cells.codes], times.AMBIGUOUS.format("year"))
+        settle(conventions, cells, SHORT_DATES, order, _FIX)
+        if order == "year first":
+            return year_first
     needs = {
         "day first": np.isnan(month_first) & ~np.isnan(day_first),
         "month first": np.isnan(day_first) & ~np.isnan(month_first),
     }
-    question = "a date such as 01/02/2024"
     if any(need.any() for need in needs.values()):
         order, other = sorted(needs, key=lambda order: -int(needs[order][cells.codes].sum()))
         cells.refuse(needs[other][cells.codes], f"has the {other}, but other rows have the {order}")
-        settle(conventions, cells, question, order, "write dates as YYYY-MM-DD")
-    elif question not in conventions:
-        cells.refuse((np.abs(day_first - month_first) > 0)[cells.codes], AMBIGUOUS)
-    return readings[conventions.get(question, "day first")]
+        settle(conventions, cells, _DAY_OR_MONTH, order, _FIX)
+    elif _DAY_OR_MONTH not in conventions:
+        cells.refuse((np.abs(day_first - month_first) > 0)[cells.codes], times.AMBIGUOUS.format("month"))
+    return month_first if conventions.get(_DAY_OR_MONTH) == "month first" else day_first
+
+
+def _year_order(day_first: Floats, month_first: Floats, year_first: Floats) -> str:
+    """Where the rows' two-digit years stand, or nothing if the rows leave it open.
+
+    Most such dates exist either way, and a slip in one row may exist only the wrong way. So where both
+    readings fit nine rows in ten, a heuristic decides: days taken for years make the rows leap about in time.
+    """
+    lasts = (
+        np.where(np.isnan(day_first), month_first, day_first),
+        np.where(np.isnan(month_first), day_first, month_first),
+    )
+    both = ~np.isnan(year_first + lasts[0])
+    lead = np.isnan(lasts[0]).sum() - np.isnan(year_first).sum()
+    first, *last = (np.abs(np.diff(days[both])).sum() for days in (year_first, *lasts))
+    clearly = 3 + 30 / len(both)  # a few rows may leap by chance
+    if abs(lead) <= both.sum() / 10 and max(first, min(last)) > clearly * min(first, *last):
+        lead = min(last) - first
+    return "year first" if lead > 0 else "year last" if lead else ""

@@ -41,7 +41,10 @@ def numbers(cells: Cells) -> Floats:
         separator, has_whole = cells.table.separator, values.str.contains(r"^[-+]?\d+$").any()
         doubtful = separator == ";" or (separator in ("\t", "|") and has_whole)
         doubtful = doubtful and values.str.contains(".", literal=True).any()
-        if doubtful or values.filter(np.isnan(found)).str.contains(r"^[-+−]?[\d\s.,'’]*\d([eE].*)?$").any():
+        if (
+            doubtful
+            or values.filter(np.isnan(found)).str.contains(r"^[-+−]?[\d\s.,．，'’]*\d([eE].*)?$").any()
+        ):
             found = _written_numbers(cells)
     return np.where(np.isfinite(found), found, np.nan)
 

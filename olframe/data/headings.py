@@ -1,18 +1,18 @@
 """What conventional headings say: which columns hold the two sides, their scores or the result."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from olframe.data.table import Table
-from olframe.data.words import heading_words
+from olframe.data.words import DRAW, RESULTS, heading_words
 
 WINNER = {"winner", "winning", "victor", "chosen", "choice", "preferred"}
 LOSER = {"loser", "losing", "rejected"}
 WINS, LOSES = {"win", "wins", "won", *WINNER}, {"loss", "lose", "loses", "lost", *LOSER}
 _CONTESTS = [
     (WINNER | {"w"}, LOSER | {"l"}),
-    ({"home", "host", "h"}, {"away", "visitor", "visiting", "guest", "road", "a"}),
+    ({"home", "host", "h"}, {"away", "visitor", "visiting", "guest", "road", "a", "v"}),
     ({"white"}, {"black"}),
     ({"team", "player", "for"}, {"opponent", "opp", "against"}),
 ]
@@ -30,8 +30,9 @@ _SIGNS = {"sign", "trust", "rating", "weight"}
 _RESULTS, _SCORE = {"result", "outcome", "res", "ftr"}, {"score", "ft"}
 _ABBREVIATED = {"fthg": "home goals", "ftag": "away goals", "hg": "home goals", "ag": "away goals"}
 _ABBREVIATED |= dict.fromkeys(("wl", "w/l", "w-l", "w_l", "win/loss", "win_loss", "w/l/d", "w/d/l"), "result")
+_ABBREVIATED |= {"winner/tie": "winner", "loser/tie": "loser"}
 ROLES = {"winner", "loser", "outcome", "result", "label", "class"}
-HEADING_WORDS = ROLES.union(_NAMES, *(one | other for one, other in SIDES), {"one", "two", "date", "time"})
+_HEADING_WORDS = ROLES.union(_NAMES, *(one | other for one, other in SIDES), {"one", "two", "date", "time"})
 
 
 class Sides(NamedTuple):
@@ -42,9 +43,17 @@ class Sides(NamedTuple):
     rest: set[str]
 
 
-def words_of(table: Table, column: int) -> set[str]:
-    heading = table.heading(column)
+def _words(heading: str) -> set[str]:
     return set(heading_words(_ABBREVIATED.get(heading.lower(), heading)))
+
+
+def words_of(table: Table, column: int) -> set[str]:
+    return _words(table.heading(column))
+
+
+def is_heading(cell: str) -> bool:
+    words = _words(cell[:100])
+    return any(map(str.isalpha, words)) and all(word in _HEADING_WORDS or len(word) == 1 for word in words)
 
 
 def _pairs(table: Table) -> Iterator[Sides]:
@@ -82,17 +91,27 @@ def are_by_result(table: Table, items: list[int]) -> bool:
 
 def score_pairs(table: Table, items: list[int]) -> list[list[int]]:
     """The columns of scores that are marked as the two ``items`` are, in their order."""
-    found = []
+    found, marked = [], {at: words_of(table, at) for at in sorted(items)}
+    left, right = marked.values()
+    if any(left & one and right & other for one, other in SIDES):  # score1 is then that of home, or of first
+        left.add("1")
+        right.add("2")
     for columns, marks, rest in _pairs(table):
         cells = table.head(columns[0]) if rest & WINS else ()
         if any(re.search(r"\d[.,]\d*[1-9]", cell) for cell in cells):  # odds or chances of a win
             continue
         if rest & _POINTS and rest <= _POINTS | _PLAYERS | {"ft", "final", "full", "time"}:
             for turn in (1, -1):
-                first, second = (words_of(table, at) for at in items[::turn])
+                first, second = (marked[at] for at in items[::turn])
                 if first & marks[0] and second & marks[1] and not set(columns) & set(items):
                     found.append(columns[::turn])
-    return found
+    twins = [at for at in range(table.width) if words_of(table, at) in ({"pts"}, {"pts", "1"})]
+    return [twins] if len(twins) == 2 and not found and has_ties(table, items) else found
+
+
+def has_ties(table: Table, items: Sequence[int]) -> bool:
+    """Whether the sides are headed as Winner/tie is, so that level scores are a draw."""
+    return "tie" in heading_words(table.heading(items[0]))
 
 
 def outcome_columns(table: Table, items: list[int]) -> list[int]:
@@ -102,20 +121,25 @@ def outcome_columns(table: Table, items: list[int]) -> list[int]:
     fillers = _NAMES.union(
         {"is", "match", "game", "final", "full", "time"}, *(words_of(table, at) for at in items)
     )
-    for telling in (WINS, _RESULTS, _SCORE, LOSES, _SIGNS):
+    full_time = {"ft"} if "home" in words_of(table, min(items)) else set()  # it tells more than a result
+    for telling in (WINS, full_time, _RESULTS, _SCORE, LOSES, _SIGNS):
         found = [at for at, own in words.items() if own & telling and own <= telling | fillers]
-        if telling is _SCORE:  # a lone number is one side's score
+        if "ft" in telling:  # a lone number is one side's score
             found = [at for at in found if any(re.search(r"\d ?[-–—:] ?\d", cell) for cell in table.head(at))]
         if found:
             return [at for at in found if "id" not in words[at]] or found
     return []
 
 
-def game_of(table: Table, items: list[int], outcome: list[int]) -> str | None:
-    """The game that these headings speak of, if any."""
-    sides, result = (set().union(*(words_of(table, at) for at in group)) for group in (items, outcome))
+def game_of(table: Table, found: Mapping[str, list[int]]) -> str | None:
+    """The game that the columns ``found`` speak of, if any."""
+    sides, result = (set().union(*(words_of(table, at) for at in found[key])) for key in ("items", "outcome"))
     is_network = any(sides & one and sides & other for one, other in _NETWORKS)
     is_contest = any(sides & one and sides & other for one, other in _CONTESTS) or sides & _PLAYERS
+    if result & _RESULTS:  # friends and foes have no dates of play, grounds or draws
+        cells = {cell.lower().removesuffix(".0") for cell in table.head(*found["outcome"])}
+        has_draws = {"0", "-1"} <= cells or "0.5" in cells or any(map(DRAW.fullmatch, cells))
+        is_contest = is_contest or found["time"] or found["neutral"] or has_draws or cells & set(RESULTS)
     if result & (WINS | LOSES) or (is_contest and not is_network and not result & _SIGNS):
         return "gambling"
     return "max-cut" if result & {"sign", "trust"} or (is_network and result & _SIGNS) else None

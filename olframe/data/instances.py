@@ -46,5 +46,5 @@ def read_instance(table: Table) -> Recording | None:
         items.reshape(-1, 2).astype(np.int32),
         np.stack([-rewards, rewards], axis=1),
         names=list(map(str, used.tolist())),
-        notes=(how, *ends.left_out(loops, "pairing an item with itself")),
+        notes=(how, *table.notes, *ends.left_out(loops, "pairing an item with itself")),
     )

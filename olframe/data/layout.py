@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from olframe.data.headings import HEADING_WORDS, ROLES
-from olframe.data.words import DRAW, NO_RESULT, RESULTS, TRUTH, clean_name, heading_key, heading_words, quoted
+from olframe.data.headings import ROLES, is_heading
+from olframe.data.words import DRAW, NO_RESULT, RESULTS, TRUTH, clean_name, heading_key, quoted
 
 SAMPLE_ROWS = 200
 _FIGURES = re.compile(r"\+|[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*|\d+ ?[-–:] ?\d+")
@@ -50,6 +50,9 @@ def find_layout(rows: dict[int, Row], named: Sequence[str], known: Container[str
     usual = commonest(map(filled, rows.values()))
     is_wide = {at: filled(row) >= usual and 2 * sum(map(bool, row)) > usual for at, row in rows.items()}
     top = next((at for at in rows if is_wide[at] or sum(map(is_heading, rows[at])) > 1), min(rows))
+    groups, under = rows[top], rows.get(top + 1, [])  # names of groups of columns leave gaps above a header
+    if not all(groups[1:usual]) and not any(map(is_heading, groups)):
+        top += sum(len(cell) > 1 and is_heading(cell) for cell in under) > 1
     is_header, is_sure = _is_header(rows[top], [row for at, row in rows.items() if at > top], known)
     reading = "a header" if is_header else "data, not as a header"
     notes: tuple[str, ...] = (
@@ -71,11 +74,6 @@ def _kind(cell: str) -> str | None:
     if _FIGURES.fullmatch(word):
         return "figures"
     return "text" if len(word) == 1 else "word" if word in TRUTH or word in RESULTS else "text"
-
-
-def is_heading(cell: str) -> bool:
-    words = heading_words(cell[:100])
-    return any(map(str.isalpha, words)) and all(word in HEADING_WORDS or len(word) == 1 for word in words)
 
 
 def _is_header(first: Row, rest: list[Row], known: Container[str]) -> tuple[bool, bool]:

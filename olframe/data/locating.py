@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -141,9 +142,20 @@ def _draw_columns(table: Table, items: list[int], winner_first: bool) -> list[in
 
 def _only(table: Table, meaning: str, choices: list[list[int]]) -> list[int]:
     if len(choices) > 1:
-        readings = [{meaning: tuple(map(table.label, choice))} for choice in choices[:8]]
-        raise Ambiguous(f"{table.name}: several columns could be the {meaning}", readings)
+        doubt = f"{table.name}: several columns could be the {meaning}"
+        raise ambiguous(table, doubt, [(meaning, choice) for choice in choices[:8]])
     return choices[0]
+
+
+def ambiguous(table: Table, doubt: str, choices: Sequence[tuple[str, Sequence[int]]]) -> InputError:
+    """The error that offers each meaning and its columns, if every file of the table has them."""
+    readings = [{key: tuple(map(table.label, at))} for key, at in choices if all(map(table.is_whole, at))]
+    if readings:
+        return Ambiguous(doubt, readings)
+    return InputError(
+        f"{doubt}, and none is in every file; head the files alike, or learn them one at a time with "
+        f"--model; {table.describe()}"
+    )
 
 
 def _neutral_columns(table: Table) -> list[int]:

@@ -6,9 +6,11 @@ from typing import Any
 import polars as pl
 
 from olframe.data import formats
-from olframe.data.columns import ColumnName, Origin
+from olframe.data.columns import MEANINGS, ColumnName, Columns, Origin
 from olframe.data.delimited import TextTable
 from olframe.data.frames import FrameTable
+from olframe.data.headings import outcome_heading, side_pairs
+from olframe.data.locating import locate
 from olframe.data.table import Cells, Table, stacked
 from olframe.data.unpacking import Content, load
 from olframe.errors import InputError, OlframeError
@@ -53,6 +55,21 @@ def _tables(part: Any, named: Sequence[str], known: Container[str]) -> list[Tabl
         raise InputError(f"{part.name} is not a valid table in {part.format}: {error}") from None
 
 
+def _align(table: Table, first: Table) -> None:
+    """Give a table's evident columns the headings that the ``first`` table has for the same meanings."""
+    if table.header == first.header or not (table.header and side_pairs(table) and side_pairs(first)):
+        return
+    try:
+        (own, is_by_result), (theirs, are_by_result) = locate(Columns(), table), locate(Columns(), first)
+    except InputError:
+        return
+    for key in MEANINGS if is_by_result == are_by_result else ():
+        for at, other in zip(own[key], theirs[key], strict=False):
+            said = outcome_heading(table, at, own["items"]), outcome_heading(first, other, theirs["items"])
+            if (key != "outcome" or said[0] == said[1]) and not table.matches(first.heading(other)):
+                table.header[at] = first.heading(other)
+
+
 class JoinedTable(Table):
     """Tables one after another. Their columns are matched by heading, or by position if they have none."""
 
@@ -70,11 +87,15 @@ class JoinedTable(Table):
         if first.has_own_header:
             self.header = header = list(first.header or ())
             for table in tables:
+                _align(table, first)
                 header += [heading for heading in table.header or () if not self.matches(heading)]
             self.width = len(header)
 
     def _own(self, table: Table, column: int) -> ColumnName:
         return column + 1 if table.header == self.header or not self.header else self.header[column]
+
+    def is_whole(self, column: int) -> bool:
+        return all(table.matches(self._own(table, column)) for table in self._tables)
 
     def head(self, column: int) -> list[str]:
         found = ((table, table.matches(self._own(table, column))) for table in self._tables)

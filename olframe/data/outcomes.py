@@ -24,7 +24,7 @@ _WINNER, _PLACE, _SCORES = "the name of one of the two sides", "the winner's num
 _POINTS, _TRUE, _WORDS, _SIGNS = "1, 0.5 or 0", "true or false", "win, draw or loss", "+ or -"
 _OF_ONE_SIDE = (_SIGNED, _POINTS, _TRUE, _WORDS, _SIGNS)
 """The forms that tell how one side did: the first, unless the heading names the second."""
-_SCORE = r"^(\d+) ?[-–—:] ?(0|[1-9]\d*)(?: ?\(.*\)| ?a\.?e\.?t\.?| ot| so)*$"
+_SCORE = r"^(?:\(\d+\) ?)?(\d+) ?[-–—:] ?(0|[1-9]\d*)(?: ?\(.*\)| ?a\.?e\.?t\.?| ot| so)*$"
 _KINDS = (
     "Outcomes are signed numbers, where 0 is a draw; 1 and 0; true and false; 1, 0.5 and 0; the winner's "
     "name; the name of the winner's column; or scores such as 2-1. Name another column with --outcome, or "
@@ -166,7 +166,9 @@ def _headings(first: str, second: str) -> dict[str, int]:
     for own, other, sign in ((first, second, 1), (second, first, -1)):
         for word in set(heading_words(own)) - set(heading_words(other)):
             meanings.update({word: sign, f"{word}win": sign})
-            if word in ("home", "away"):
-                meanings[word[0]] = sign
+            if word in ("home", "host"):
+                meanings.update(h=sign, home=sign, a=-sign, away=-sign)
+            if word == "away":
+                meanings.update(h=-sign, a=sign)
         meanings.update({heading_key(own): sign, "".join(own.lower().split()): sign})
     return meanings

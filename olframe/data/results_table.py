@@ -10,17 +10,17 @@ import polars as pl
 
 from olframe.base.aliases import Floats
 from olframe.data import fields, order
-from olframe.data.columns import BY_RESULT, SIDES, Ambiguous, Columns, Reading, as_flags
+from olframe.data.columns import BY_RESULT, SIDES, Columns, Reading, as_flags
 from olframe.data.contests import PLACES, Contests, Mask, time_text
 from olframe.data.hashing import name_hashes, partners, row_hashes
-from olframe.data.headings import are_by_result, words_of
+from olframe.data.headings import are_by_result, has_ties, words_of
 from olframe.data.instances import read_instance
-from olframe.data.locating import Located, as_found, date_columns, inherit, locate
+from olframe.data.locating import Located, ambiguous, as_found, date_columns, inherit, locate
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.outcomes import UNPLAYED, Signs, read_outcomes
 from olframe.data.table import Cells, Codes, Table
-from olframe.data.words import counted, listed
+from olframe.data.words import FLAGS, counted, listed
 from olframe.errors import InputError
 
 _LISTED, _ONCE, _TWICE = "each game is listed", "once", "from both sides"
@@ -58,6 +58,7 @@ def read_results(
     names, items, nameless = read_names(sides)
     blank = nameless[:, 0] & nameless[:, 1]
     outcomes, scores = _results(cells, names, items, settled, winner_first)
+    located["outcome"] = list(cells["outcome"].columns) if "outcome" in cells else []
     if "draw" in cells:
         outcomes[fields.read_draws(cells["draw"])] = 0
     played = (outcomes != UNPLAYED) & ~(blank & winner_first)
@@ -83,9 +84,11 @@ def read_results(
         line=sides.lines[rows],
     )
     used = as_found(columns, located, table, winner_first)
+    gained = settled.keys() - earlier.conventions.keys()
     notes = (
         *table.notes,
         *_how_read(table, columns, used, located),
+        *(f"Dates are read with the {settled[key]}." for key in {fields.SHORT_DATES} & gained),
         *["One side never loses, so its place is taken to be no advantage."]
         * (is_unordered and not is_headed),
         *sides.left_out(~played & ~blank, "not yet played, with no result"),
@@ -99,31 +102,46 @@ def read_results(
 def _results(
     cells: dict[str, Cells], names: pl.Series, items: Codes, settled: dict[str, str], winner_first: bool
 ) -> tuple[Signs, Floats | None]:
-    """Each row's outcome, and its scores if there are any."""
+    """Each row's outcome, and its scores if there are any.
+
+    A stated result stands. The winner need not lead, as after a retirement, and the scores then say nothing.
+    """
+    outcomes, scores = np.ones(len(items), np.int8), None
     if "outcome" in cells:
-        return read_outcomes(cells["outcome"], cells["items"], names, items, settled)
+        outcomes, scores = read_outcomes(cells["outcome"], cells["items"], names, items, settled)
     if "scores" not in cells:
-        return np.ones(len(items), np.int8), None
-    scores = fields.read_scores(cells["scores"], winner_first)
+        return outcomes, scores
+    scores = fields.read_scores(cells["scores"])
     margins = scores[:, 0] - scores[:, 1]
-    if winner_first:  # as after a retirement, the winner need not lead, and the scores then say nothing
-        return np.ones(len(items), np.int8), np.where(margins[:, None] > 0, scores, np.nan)
-    outcomes = np.nan_to_num(np.sign(margins, out=margins), copy=False, nan=UNPLAYED).astype(np.int8)
-    stated = outcomes
-    if "check" in cells:
-        try:
-            stated = read_outcomes(cells["check"], cells["items"], names, items, {})[0]
-        except InputError:  # then it is no column of outcomes; but points beside it may be a ranking's
-            if words_of(cells["scores"].table, cells["scores"].columns[0]) & {"points", "pts", "wins"}:
-                raise
-    if (differ := (stated != outcomes) & (stated != UNPLAYED)).sum() > len(items) / 50:
-        table = cells["check"].table
-        where = table.origin.where(cells["check"].lines[differ.argmax()])
-        labels = [tuple(map(table.label, cells[key].columns)) for key in ("scores", "check")]
-        raise Ambiguous(
-            f"{where}: the scores and the outcome disagree", [{"scores": labels[0]}, {"outcome": labels[1]}]
-        )
-    return outcomes, scores
+    by_scores = np.nan_to_num(np.sign(margins, out=margins), copy=False, nan=UNPLAYED).astype(np.int8)
+    if "check" in cells and _overrules(cells, by_scores, names, items):
+        cells["outcome"] = cells.pop("check")
+        outcomes = read_outcomes(cells["outcome"], cells["items"], names, items, settled)[0]
+    if not winner_first and "outcome" not in cells:
+        lone = np.isnan(scores) & ~np.isnan(scores[:, ::-1])
+        cells["scores"].refuse(lone, "should hold a score, since the other side has one")
+        return by_scores, scores
+    if winner_first and has_ties(cells["items"].table, cells["items"].columns):
+        outcomes = np.where(by_scores < 0, outcomes, by_scores)
+    outcomes = np.where(outcomes == UNPLAYED, by_scores, outcomes)
+    return outcomes, np.where((by_scores == outcomes)[:, None], scores, np.nan)
+
+
+def _overrules(cells: dict[str, Cells], by_scores: Signs, names: pl.Series, items: Codes) -> bool:
+    """Whether an evident column of outcomes corrects the evident scores in a few rows."""
+    check, table = cells["check"], cells["check"].table
+    try:
+        stated = read_outcomes(check, cells["items"], names, items, {})[0]
+    except InputError:  # then it is no column of outcomes; but points beside it may be a ranking's
+        if words_of(table, cells["scores"].columns[0]) & {"points", "pts", "wins"}:
+            raise
+        return False
+    differ = (stated != by_scores) & (stated != UNPLAYED)
+    if (opposed := differ & (by_scores != UNPLAYED)).sum() > len(items) / 50:
+        doubt = f"{table.origin.where(check.lines[opposed.argmax()])}: the scores and the outcome disagree"
+        raise ambiguous(table, doubt, [("scores", cells["scores"].columns), ("outcome", check.columns)])
+    is_yes_or_no = all(text.lower() in FLAGS for text in check.texts())  # its no may be a draw or a fixture
+    return bool(differ.any()) and not is_yes_or_no and table.is_whole(*check.columns)
 
 
 def _is_by_result(outcomes: Signs, is_headed: bool, settled: dict[str, str]) -> bool:

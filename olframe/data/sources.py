@@ -47,7 +47,7 @@ def settle_game(source: Any, **options: Any) -> tuple[str, Any]:
     found, winner_first = locating.locate(asked, table)
     if winner_first or found["scores"]:
         return "gambling", table
-    game = headings.game_of(table, found["items"], found["outcome"])
+    game = headings.game_of(table, found)
     if game is None:
         doubt = f"{table.name} could tell who won (gambling) or who is on the same side (max-cut)"
         raise columns.Ambiguous(doubt, [{"game": [game]} for game in TABLES])
@@ -57,7 +57,7 @@ def settle_game(source: Any, **options: Any) -> tuple[str, Any]:
 def read_recording(source: Any, game: str | None = None, *, seed: int = 0, **options: Any) -> "Recording":
     """Read paths, data frames or a NetworkX graph as the rounds of a game, by default the evident one.
 
-    ``gambling`` takes ``items``, one of ``outcome``, ``scores`` and ``winner_first``, ``time``, ``neutral``,
+    ``gambling`` takes ``items``, ``scores``, ``outcome`` or ``winner_first``, ``time``, ``neutral``,
     ``no_time``, ``in_order`` and ``far_dates``. ``max-cut`` takes ``directed`` too, but no ``scores`` or
     ``winner_first``. In both, ``seed`` orders the rows of a moment, and the sides of ``winner_first`` rows.
     ``node-labels`` takes ``labels``, ``positive``, ``budget``, ``items`` and ``weight``. ``sat`` takes none.

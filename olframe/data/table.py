@@ -72,6 +72,10 @@ class Table(abc.ABC):
         """Whether the source has a column as numbers, and not as their text."""
         return False
 
+    def is_whole(self, column: int) -> bool:
+        """Whether every file of the table has a column."""
+        return True
+
     @property
     def name(self) -> str:
         return self.origin.name
@@ -118,6 +122,9 @@ class Table(abc.ABC):
     def read(self, **groups: Sequence[int]) -> dict[str, Cells]:
         """Read groups of columns, each under its keyword. ``items`` are the columns of names."""
         frame = self.load(sorted({at for group in groups.values() for at in group}), groups.get("items", ()))
+        if len(frame) > 1 and _is_total(frame[-1], groups.get("items", ())):
+            self.notes += self.origin.left_out(frame["line"][-1:], "that lacks names, as totals do")
+            frame = frame[:-1]
         lines, cells = frame["line"].to_numpy(), {}
         for key in filter(groups.__getitem__, groups):
             values, codes = factorize(stacked([frame[str(at)] for at in groups[key]]))
@@ -143,6 +150,13 @@ class Table(abc.ABC):
             used, codes = renumbered(group.codes[~again], len(group.values))
             cells[key] = Cells(self, group.columns, group.values.filter(used), codes, group.lines[~again])
         return cells
+
+
+def _is_total(row: pl.DataFrame, items: Sequence[int]) -> bool:
+    """Whether a last row has something in it, but no names."""
+    cells = {cell.name: as_text(cell).item().strip(" :").lower() for cell in row.drop("line")}
+    names = {cells[str(at)] for at in items}
+    return len(items) > 1 and any(cells.values()) and "" in names and names <= {"", "total", "totals", "sum"}
 
 
 def as_text(values: pl.Series) -> pl.Series:

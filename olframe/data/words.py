@@ -30,6 +30,7 @@ RESULTS = {
 }
 DRAW = re.compile(r"(draw|drawn|tie|tied)( ?\(.*\))?|both[ _]?bad|1/2|½")
 
+_RUN_TOGETHER = re.compile(r"\b(home|away|winner|loser|[hvwl])(team|name|score|goals?)(?=id\b|\b|_)")
 _PLAIN = str.maketrans(
     "‘’“”\u00a0\u2002\u2003\u2007\u2009\u202f\u3000",
     "''\"\"" + " " * 7,
@@ -53,11 +54,11 @@ def clean_name(name: str) -> str:
 def heading_words(heading: str) -> list[str]:
     """The words of a column's name, whatever their case and whatever joins them.
 
-    >>> heading_words(" Home_Team"), heading_words("homeTeam2")
-    (['home', 'team'], ['home', 'team', '2'])
+    >>> heading_words(" Home_Team"), heading_words("homeTeam2"), heading_words("WTeamID")
+    (['home', 'team'], ['home', 'team', '2'], ['w', 'team', 'id'])
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
-    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading)).casefold()
+    return re.findall(r"[^\W\d_]+|\d+", _RUN_TOGETHER.sub(r"\1 \2 ", spaced))
 
 
 def heading_key(heading: str) -> str:

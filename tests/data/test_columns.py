@@ -162,7 +162,7 @@ def test_one_moment_is_one_number_by_every_route(moment):
         assert read(frame, winner_first=True, time="t")["time"][0] == to_days(value) == seconds / 86400
 
 
-@pytest.mark.parametrize("value", ["01/02/2024", "soon", float("nan"), pd.NaT, True, None])
+@pytest.mark.parametrize("value", ["01/02/2024", "24-01-13", "soon", float("nan"), pd.NaT, True, None])
 def test_to_days_refuses(value):
     with pytest.raises(InputError, match="the time"):
         to_days(value)
@@ -266,3 +266,31 @@ def test_a_few_new_rows_of_a_signed_history_are_signed(column):
     assert after("4|-10", "2|5|0") == [1, 1, 0]
     with pytest.raises(InputError, match="a loss or a draw"):
         after("1|-1", "1|0")
+
+
+@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%y/%m/%d", "%y.%m.%d", "%d-%m-%y", "%d/%m/%y", "%m/%d/%y"])
+@pytest.mark.parametrize("first", [dt.date(1999, 12, 4), dt.date(2024, 1, 13)])
+def test_the_column_settles_where_a_two_digit_year_stands(save, spelling, first):
+    dates = [first + dt.timedelta(weeks=week) for week in (0, 3, 1, 2, 6, 5)]
+    path = save("date,winner,loser\n" + "".join(f"{date:{spelling}},A,B\n" for date in dates))
+    assert read(path)["time"].tolist() == list(map(to_days, dates))
+
+
+@pytest.mark.parametrize("cells", ["24-01-13|24-01-13", "24/01/13|24/02/13", "20/05/24|20/08/25"])
+def test_a_two_digit_year_that_could_stand_at_either_end_is_refused(column, cells):
+    with pytest.raises(InputError, match=r"line 2: .* the day or the year first"):
+        column(cells, winner_first=True, time=3)
+
+
+def test_an_earlier_file_settles_where_the_year_stands(column):
+    earlier = column("24-01-13|24-01-20", winner_first=True, time=3, part=1)
+    assert earlier.notes[-1] == "Dates are read with the year first."
+    assert column("24-02-03", winner_first=True, time=3, earlier=earlier)["time"][0] == to_days("2024-02-03")
+    with pytest.raises(InputError, match="year last, but as year first"):
+        column("13-02-24|20-02-24", winner_first=True, time=3, earlier=earlier)
+
+
+def test_one_impossible_date_does_not_turn_the_others_round(column):
+    cells = "|".join(f"{day}/02/05" for day in (*range(10, 25), 31))
+    with pytest.raises(InputError, match=r"line 17: '31/02/05' .* not a date"):
+        column(cells, winner_first=True, time=3)

@@ -38,6 +38,7 @@ SAVED = {
     "invisible marks": CLEAN.replace("Curaçao", "\ufeffCura\u00adçao\u200b", 1),
     "title": "League results, 2024\n\n" + CLEAN,
     "title from a spreadsheet": "League results,,\nExported:,2024-05-01,\n,,\n" + CLEAN,
+    "groups above the header": "Sides,,Values\n" + CLEAN,
     "title without a header": "League results\n" + BODY,
     "comments": "# home and away\n% more\n" + CLEAN + "# the end\n",
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -266,3 +267,16 @@ def test_fixtures_keep_their_order_times_and_grounds(save):
     assert pairs(found) == [("A", "B"), ("C", "A")]
     assert found["time"].tolist() == pytest.approx([2, float("nan")], nan_ok=True)
     assert found["neutral"].tolist() == [True, False]
+
+
+@pytest.mark.parametrize("mark", ["#", "# ", "% "])
+@pytest.mark.parametrize("header", ["home,away,result\n", "# home,away,result\n", "# A league\n"])
+def test_rows_that_are_commented_out_are_counted(save, mark, header):
+    path = save(f"{header}{mark}Peru,NA,1\n{BODY * 99}# played late, in rain\n{mark}NA,Peru,0\n")
+    assert notes(path)[0] == "Left out 2 rows commented out (the first is line 2)."
+
+
+def test_a_row_of_totals_is_no_result(save):
+    path = save("home,away,hg,ag\nA,B,1,0\nB,C,2,2\nTotal,,3,2\n")
+    assert named_rows(read(path)) == [("A", "B", 1), ("B", "C", 0)]
+    assert notes(path)[0] == "Left out 1 row that lacks names, as totals do (line 4)."

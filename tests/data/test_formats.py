@@ -200,3 +200,26 @@ def test_lines_and_names_past_their_limits_are_refused(save):
 def test_one_long_name_does_not_pad_the_others(cli, save):
     out = cli("predict", save(f"winner,loser\nA,B\nB,{'x' * 5000}\n"))[1]
     assert sorted(len(line) > 100 for line in out.splitlines()) == [False, False, False, True]
+
+
+def test_files_with_different_conventional_headings_are_one_table(save):
+    second = FRAME[1:, ::-1].write_csv(include_header=False)
+    files = [
+        save(FRAME[:1].write_csv(), "1.csv"),
+        save("FTAG,FTHG,AwayTeam,HomeTeam,Day\n" + second, "2.csv"),
+    ]
+    results = read(files)
+    assert (named_rows(results), results["time"].tolist()) == (ROWS, [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("winner,loser\nA,B\n", "none is in every file; head the files alike"),
+        ("home,away,away_win\nA,B,1\n", r"1\.csv has no column 'away_win'"),
+        ("home,away,team1,team2,home_win\nA,B,X,Y,1\n", "; choose --items home away$"),
+    ],
+)
+def test_only_readings_that_fit_every_file_are_offered(save, second, message):
+    with pytest.raises(InputError, match=message):
+        read([save("home,away,home_win\nA,B,1\n", "1.csv"), save(second, "2.csv")])

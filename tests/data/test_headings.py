@@ -43,6 +43,20 @@ def winners(results):
             "model_a model_b --scores winner_model_a winner_model_b",
         ),
         ("home,away,winner,loser\nBo,Al,Al,Bo", "home away --outcome winner"),
+        (
+            "Season,WTeamID,WScore,LTeamID,LScore,WLoc\n2019,Al,81,Bo,64,N",
+            "WTeamID LTeamID --winner-first --scores WScore LScore",
+        ),
+        (
+            "hometeam,awayteam,homescore,awayscore\nBo,Al,0,1",
+            "hometeam awayteam --scores homescore awayscore",
+        ),
+        ("Winner/tie,Loser/tie\nAl,Bo", "Winner/tie Loser/tie --winner-first"),
+        ("Winner,Loser,WPts,LPts\nAl,Bo,900,100", "Winner Loser --winner-first"),
+        ("home,visitor,FT,result\nBo,Al,0-2,A", "home visitor --outcome FT"),
+        ("home,visitor,result\nBo,Al,A", "home visitor --outcome result"),
+        ("home,visitor,FT,hgoal,vgoal,result\nBo,Al,0-2,0,2,A", "home visitor --scores hgoal vgoal"),
+        ("first,second,score1,score2,result\nBo,Al,0,2,-1", "first second --scores score1 score2"),
         ("Round,Team 1,FT,Team 2\n1,Bo,0-2,Al", "'Team 1' 'Team 2' --outcome FT"),
     ],
 )
@@ -292,3 +306,48 @@ def test_a_later_table_may_bring_neutral_grounds(save):
 def test_two_columns_of_pairs_are_read_by_their_headings(save):
     pairs, _ = read_pairs(save("away,home\nBo,Al\n"))
     assert pairs.names[pairs.pairs[0, 0]] == "Al"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,first,second,result\n2024-01-13,Al,Bo,1\n2024-01-14,Bo,Cy,-1",
+        "first,second,result\nAl,Bo,1\nBo,Cy,-1\nAl,Cy,0",
+        "first,second,result,neutral\nAl,Bo,1,True\nBo,Cy,-1,True",
+        "a,b,result\nAl,Bo,W\nBo,Cy,L",
+    ],
+)
+def test_results_with_dates_draws_or_grounds_are_matches(save, text):
+    assert settle_game(save(text))[0] == "gambling"
+
+
+def test_a_dated_network_of_results_is_still_in_doubt(save):
+    with pytest.raises(InputError, match="could tell who won"):
+        settle_game(save("source,target,result,date\nAl,Bo,1,2024-01-13\n"))
+
+
+@pytest.mark.parametrize("points", ["PtsW,PtsL", "Pts,Pts"])
+def test_level_scores_beside_a_winner_or_tie_are_a_draw(save, points):
+    path = save(
+        f"Week,Winner/tie,,Loser/tie,,{points}\n1,Al,@,Bo,box,24,17\n2,Al,,Cy,box,20,20\n3,Bo,,Cy,box,,"
+    )
+    assert winners(read(path)) == ["Al", None]
+
+
+def test_a_shoot_out_is_no_part_of_the_score(save):
+    results = read(save("Wk,Home,xG,Score,xG,Away\n1,Al,1.2,(4) 2–2 (3),0.8,Bo\n2,Bo,0.3,0–1,2.0,Al\n"))
+    assert results.scores.tolist() == [[2, 2], [0, 1]]
+
+
+def test_a_stated_result_stands_where_a_few_scores_do_not_show_it(save):
+    header = "first,second,score1,score2,result\n"
+    results, reading = read_results(save(header + "Al,Bo,1,1,-1\nAl,Bo,1,,1\n" + "Al,Bo,0,2,-1\n" * 60))
+    assert winners(results)[:3] == ["Bo", "Al", "Bo"]
+    assert results.scores[:3, 1].tolist() == pytest.approx([float("nan"), float("nan"), 2], nan_ok=True)
+    assert "--outcome result --scores score1 score2" in reading.notes[0]
+    assert winners(read(save(header + "Al,Bo,1,0,-1\n"), earlier=reading)) == ["Bo"]
+
+
+def test_a_home_win_that_is_false_makes_no_loss_of_a_draw_or_a_fixture(save):
+    path = save("home,away,hg,ag,home_win\nAl,Bo,1,1,0\nAl,Bo,,,0\n" + "Al,Bo,1,0,1\nAl,Bo,0,1,0\n" * 30)
+    assert winners(read(path))[:3] == [None, "Al", "Bo"]
