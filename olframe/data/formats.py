@@ -15,32 +15,48 @@ from olframe.data.headings import side_pairs
 from olframe.data.layout import SAMPLE_ROWS, find_layout
 from olframe.data.table import Table
 from olframe.data.unpacking import Content, chosen, require_rows
+from olframe.data.words import listed
 from olframe.errors import InputError
 
 _BYTES_A_CELL, _JSON_BYTES_A_CHARACTER = 50, 12
 
 
 def read_excel(content: Content, named: Sequence[str], known: Container[str]) -> list[Table]:
-    """The sheets that were asked for; or else the one with the columns wanted, or with any."""
+    """Of the sheets that were asked for, or else the visible ones, those with the columns wanted, or any."""
     import fastexcel
 
     _require_sheets(content)
     book, tables = fastexcel.read_excel(content.data), {}
-    for title in book.sheet_names:
+    for title in chosen(content.name, book.sheet_names, content.part or "*"):
         sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
-        frame = sheet.to_polars()
-        first_rows = ([spelled(cell).strip() for cell in row] for row in frame.head(SAMPLE_ROWS).rows())
-        layout = find_layout({at: row for at, row in enumerate(first_rows, 1) if any(row)}, named, known)
-        if layout.width > 1 and (content.part or sheet.visible == "visible"):
-            top = min(layout.sample, default=len(frame) + 1)
-            table = FrameTable(frame[top - 1 :, : layout.width], f"{content.name}#{title}", top)
-            table.header, table.has_own_header, table.notes = layout.header, bool(layout.header), layout.notes
-            tables[title] = table
+        if sheet.width > 1 and (content.part or sheet.visible == "visible"):
+            tables[title] = _sheet(sheet.to_polars(), f"{content.name}#{title}", named, known)
+    titles = [title for title, table in tables.items() if table.width > 1]
     wanted = [
-        key for key, one in tables.items() if (all(map(one.matches, named)) if named else side_pairs(one))
+        key for key in titles if (all(map(tables[key].matches, named)) if named else side_pairs(tables[key]))
     ]
-    titles = list(tables) if content.part or not wanted else wanted
-    return [tables[title] for title in chosen(content.name, titles, content.part)]
+    taken = chosen(content.name, wanted or titles, content.part)
+    if others := [title for title in titles if title not in taken]:
+        tables[taken[0]].notes += (f"Left out the sheets that lack the columns: {listed(others)}.",)
+    return [tables[title] for title in taken]
+
+
+def _sheet(frame: pl.DataFrame, name: str, named: Sequence[str], known: Container[str]) -> Table:
+    # A time of day is held as a moment of the spreadsheet's day zero, which is no date of play.
+    frame = frame.select(
+        pl.all().cast(pl.String).str.replace(r"^(?:1899-12-3[01]|1904-01-01) (\d\d:)", "${1}")
+    )
+    first_rows = ([spelled(cell).strip() for cell in row] for row in frame.head(SAMPLE_ROWS).rows())
+    layout = find_layout({at: row for at, row in enumerate(first_rows, 1) if any(row)}, named, known)
+    top = min(layout.sample, default=len(frame) + 1)
+    frame = frame[top - 1 :, : max(layout.width, 1)]
+    has_hashtags = frame.width > 1 and frame[:, 1].str.contains(r"^#\w").any()
+    is_struck = frame[:, 0].str.contains("^# " if has_hashtags else r"^#[^\d]").fill_null(False)
+    is_struck &= frame[:, 0].ne_missing("#N/A")
+    table = FrameTable(frame.select(pl.when(~is_struck).then(pl.all())), name, top)
+    table.header, table.has_own_header = layout.header, bool(layout.header)
+    table.notes = layout.notes + table.origin.left_out(is_struck.arg_true() + top, "commented out")
+    return table
 
 
 def _require_sheets(content: Content) -> None:

@@ -30,7 +30,13 @@ _SIGNS = {"sign", "trust", "rating", "weight"}
 _RESULTS, _SCORE = {"result", "outcome", "res", "ftr"}, {"score", "ft"}
 _ABBREVIATED = {"fthg": "home goals", "ftag": "away goals", "hg": "home goals", "ag": "away goals"}
 _ABBREVIATED |= dict.fromkeys(("wl", "w/l", "w-l", "w_l", "win/loss", "win_loss", "w/l/d", "w/d/l"), "result")
-_ABBREVIATED |= {"winner/tie": "winner", "loser/tie": "loser"}
+_ABBREVIATED |= {
+    "winner/tie": "winner",
+    "loser/tie": "loser",
+    "home/neutral": "home",
+    "visitor/neutral": "away",
+}
+_TWIN = re.compile(r"(?i)(score|goals|points|pts)(\.1)?")
 ROLES = {"winner", "loser", "outcome", "result", "label", "class"}
 _HEADING_WORDS = ROLES.union(_NAMES, *(one | other for one, other in SIDES), {"one", "two", "date", "time"})
 
@@ -105,8 +111,11 @@ def score_pairs(table: Table, items: list[int]) -> list[list[int]]:
                 first, second = (marked[at] for at in items[::turn])
                 if first & marks[0] and second & marks[1] and not set(columns) & set(items):
                     found.append(columns[::turn])
-    twins = [at for at in range(table.width) if words_of(table, at) in ({"pts"}, {"pts", "1"})]
-    return [twins] if len(twins) == 2 and not found and has_ties(table, items) else found
+    # Of two columns with one heading, or Pts and Pts.1 as pandas has them, each goes with a side in turn.
+    twins = [at for at in range(table.width) if _TWIN.fullmatch(table.heading(at))]
+    if not found and len(twins) == 2 and table.heading(twins[1]).startswith(table.heading(twins[0])):
+        found.append(twins if items[0] < items[1] else twins[::-1])
+    return found
 
 
 def has_ties(table: Table, items: Sequence[int]) -> bool:

@@ -46,7 +46,7 @@ def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns | None:
     if columns.items and list(map(table.find, columns.items)) != list(map(table.find, was.items)):
         return None
     if not columns.neutral and all(map(table.matches, was.neutral)):
-        gained = _neutral_columns(table) if 0 < earlier.width < table.width else []
+        gained = neutral_columns(table) if 0 < earlier.width < table.width else []
         taken["neutral"] = was.neutral or tuple(map(table.label, gained))
     return attrs.evolve(
         columns, **taken, in_order=was.in_order if columns.in_order is None else columns.in_order
@@ -88,7 +88,7 @@ def locate(columns: Columns, table: Table, is_inherited: bool = False) -> tuple[
     if not has_result:
         found["outcome"] = free[:1]
     if not (columns.neutral or is_inherited or winner_first):
-        found["neutral"] = _neutral_columns(table)
+        found["neutral"] = neutral_columns(table)
     if winner_first or not found["scores"]:
         found["draw"] = _draw_columns(table, found["items"], winner_first)
     return found, winner_first
@@ -158,7 +158,7 @@ def ambiguous(table: Table, doubt: str, choices: Sequence[tuple[str, Sequence[in
     )
 
 
-def _neutral_columns(table: Table) -> list[int]:
+def neutral_columns(table: Table) -> list[int]:
     """The column that evidently tells of neutral ground, if there is one."""
     headed = [at for at in range(table.width) if {"neutral"} <= headings.words_of(table, at) <= _GROUNDS]
     return [at for at in headed if all(cell.lower() in FLAGS for cell in table.head(at))][:1]

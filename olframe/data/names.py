@@ -73,13 +73,9 @@ def in_order_of_appearance(names: pl.Series, codes: Codes) -> tuple[pl.Series, C
 def _folded(names: pl.Series) -> pl.Series:
     """Names without their case, accents, width, kind of dash or closing point."""
     folded = names.str.to_lowercase().str.strip_suffix(".0").str.strip_chars_end(".")
-    if names.str.contains(r"[^\x00-\x7f]").any():
-        folded = (
-            folded.str.normalize("NFKD")
-            .str.replace_all(r"\p{Pd}", "-")
-            .str.replace_all("[\u0300-\u036f]", "")
-        )
-    return folded
+    if not names.str.contains(r"[^\x00-\x7f]").any():
+        return folded
+    return folded.str.normalize("NFKD").str.replace_all(r"\p{Pd}", "-").str.replace_all("[\u0300-\u036f]", "")
 
 
 def lookalikes(names: pl.Series) -> tuple[str, ...]:

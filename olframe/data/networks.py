@@ -55,22 +55,13 @@ def load_network(source: Any) -> Network | None:
     """The graph of a GML or GraphML file, or of a NetworkX object; None for any other source."""
     if not isinstance(source, Content) or source.format not in PARSERS:
         return Network("the graph", source) if hasattr(type(source), "adjacency") else None
-    from networkx import NetworkXError
-
     what = f"{source.name}, as {source.format} (an edge list needs far less),"
     require_memory(_BYTES_PER_CHARACTER * len(source.text), what)
     try:
-        return Network(source.name, PARSERS[source.format](source.text))
-    except (
-        NetworkXError,
-        SyntaxError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-    ) as error:
+        graph = PARSERS[source.format](source.text)
+    except Exception as error:  # NetworkX lets errors of many kinds through
         raise InputError(f"{source.name} is not valid {source.format}: {error}") from None
+    return Network(source.name, graph)
 
 
 def _texts(values: list[Any]) -> pl.Series:

@@ -9,7 +9,7 @@ from olframe.data import fields, figures
 from olframe.data.columns import ColumnName, Columns, Reading
 from olframe.data.contests import Contests
 from olframe.data.headings import side_pairs
-from olframe.data.locating import Located, date_columns
+from olframe.data.locating import Located, date_columns, neutral_columns
 from olframe.data.names import in_order_of_appearance, read_named_pairs
 from olframe.data.opening import open_table
 from olframe.data.table import Table
@@ -47,9 +47,8 @@ def _locate(table: Table, columns: Columns, earlier: Reading) -> Located:
 
     was, found = earlier.columns, {}
     if table.width > 2:
-        found["neutral"] = (
-            list(map(table.find, columns.neutral)) or present(was.neutral) or present(["neutral"])
-        )
+        found["neutral"] = list(map(table.find, columns.neutral)) or present(was.neutral)
+        found["neutral"] = found["neutral"] or present(["neutral"]) or neutral_columns(table)
         found["time"] = list(map(table.find, columns.time)) or present(was.time)
     dates = [] if found.get("time") or columns.no_time else date_columns(table, [*range(table.width)])
     if len(dates) == 1:  # dates are no names, and they are times only if the history's are dates too

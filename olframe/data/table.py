@@ -46,6 +46,10 @@ class Cells:
             fault = problem if isinstance(problem, str) else problem(text)
             raise InputError(f"{self.table.origin.where(self.lines[row])}: {cell} in {title} {fault}")
 
+    def take(self, rows: Mask) -> Cells:
+        used, codes = renumbered(self.codes[rows], len(self.values))
+        return Cells(self.table, self.columns, self.values.filter(used), codes, self.lines[rows])
+
     def left_out(self, rows: Mask, why: str) -> tuple[str, ...]:
         return self.table.origin.left_out(self.lines[rows], why)
 
@@ -121,10 +125,7 @@ class Table(abc.ABC):
 
     def read(self, **groups: Sequence[int]) -> dict[str, Cells]:
         """Read groups of columns, each under its keyword. ``items`` are the columns of names."""
-        frame = self.load(sorted({at for group in groups.values() for at in group}), groups.get("items", ()))
-        if len(frame) > 1 and _is_total(frame[-1], groups.get("items", ())):
-            self.notes += self.origin.left_out(frame["line"][-1:], "that lacks names, as totals do")
-            frame = frame[:-1]
+        frame = self.load(sorted({at for group in groups.values() for at in group}), groups["items"])
         lines, cells = frame["line"].to_numpy(), {}
         for key in filter(groups.__getitem__, groups):
             values, codes = factorize(stacked([frame[str(at)] for at in groups[key]]))
@@ -132,12 +133,13 @@ class Table(abc.ABC):
             cells[key] = Cells(
                 self, tuple(groups[key]), values, np.stack(np.split(codes, len(groups[key])), axis=1), lines
             )
-        return self._without_headers(cells) if self.has_own_header else cells
+        cells = self._without_headers(cells) if self.has_own_header else cells
+        return self._without_foot(cells) if len(groups["items"]) > 1 else cells
 
     def _without_headers(self, cells: dict[str, Cells]) -> dict[str, Cells]:
         """Leave out the headers that come again where files were joined."""
         headings = [heading.lower() for heading in self.header or ()]
-        again, texts = np.ones(len(next(iter(cells.values())).lines), bool), {}
+        again, texts = np.ones(len(cells["items"].lines), bool), {}
         for key, group in sorted(cells.items(), key=lambda item: len(item[1].values)):
             texts[key] = group.texts().str.strip_chars('\ufeff"').str.to_lowercase()
             is_heading = (texts[key].is_in(headings) & (texts[key] != "")).to_numpy()
@@ -147,16 +149,19 @@ class Table(abc.ABC):
             is_own = [(texts[key] == headings[at]).to_numpy() for at in group.columns]
             moved = ~np.stack([own[codes] for own, codes in zip(is_own, group.codes.T, strict=True)], axis=1)
             group.refuse(moved & again[:, None], "starts a table of another layout; give each as a file")
-            used, codes = renumbered(group.codes[~again], len(group.values))
-            cells[key] = Cells(self, group.columns, group.values.filter(used), codes, group.lines[~again])
-        return cells
+        return {key: group.take(~again) for key, group in cells.items()}
 
-
-def _is_total(row: pl.DataFrame, items: Sequence[int]) -> bool:
-    """Whether a last row has something in it, but no names."""
-    cells = {cell.name: as_text(cell).item().strip(" :").lower() for cell in row.drop("line")}
-    names = {cells[str(at)] for at in items}
-    return len(items) > 1 and any(cells.values()) and "" in names and names <= {"", "total", "totals", "sum"}
+    def _without_foot(self, cells: dict[str, Cells]) -> dict[str, Cells]:
+        """Leave out the rows below the last names: totals, remarks, or a formula that was filled down."""
+        items = cells["items"]
+        if not (is_empty := (items.texts() == "").to_numpy()).any():
+            return cells
+        is_total = items.texts().str.contains(r"(?i)^(totals?|sum)?:?$").to_numpy()
+        is_named = ~(is_total[items.codes].all(axis=1) & is_empty[items.codes].any(axis=1))
+        kept = np.logical_or.accumulate(is_named[::-1])[::-1] | ~is_named.any()
+        is_filled = [(group.texts() != "").to_numpy()[group.codes].any(axis=1) for group in cells.values()]
+        self.notes += items.left_out(~kept & np.any(is_filled, axis=0), "at the end, with no names")
+        return {key: group.take(kept) for key, group in cells.items()}
 
 
 def as_text(values: pl.Series) -> pl.Series:

@@ -6,6 +6,7 @@ import gzip
 import io
 import os
 import re
+import shlex
 import sys
 import zipfile
 import zlib
@@ -81,9 +82,11 @@ def require_rows(name: str, rows: int) -> None:
 
 def chosen(name: str, parts: Sequence[str], pattern: str) -> list[str]:
     """The files of an archive, or the sheets of a workbook, that ``pattern`` asks for; or the only one."""
-    found = [part for part in parts if part == pattern or fnmatch.fnmatch(part, pattern or "*")]
+    found = [part for part in parts if part == pattern] or [
+        part for part in parts if fnmatch.fnmatch(part.lower(), pattern.lower() or "*")
+    ]
     if not found or (len(found) > 1 and not pattern):
-        how = f"; name one, as in {name}#{parts[0]}, or all with #*" if parts else ""
+        how = f"; name one, as in {shlex.quote(f'{name}#{parts[0]}')}, or all with #*" if parts else ""
         raise InputError(f"{name} holds {listed(parts) or 'no table'}{how}")
     return found
 

@@ -279,4 +279,4 @@ def test_rows_that_are_commented_out_are_counted(save, mark, header):
 def test_a_row_of_totals_is_no_result(save):
     path = save("home,away,hg,ag\nA,B,1,0\nB,C,2,2\nTotal,,3,2\n")
     assert named_rows(read(path)) == [("A", "B", 1), ("B", "C", 0)]
-    assert notes(path)[0] == "Left out 1 row that lacks names, as totals do (line 4)."
+    assert notes(path)[0] == "Left out 1 row at the end, with no names (line 4)."

@@ -59,6 +59,11 @@ FORMATS = {
     "Excel with a title and notes": lambda: workbook(
         About=[["Made by", "us"]], Results=[[], ["League table"], [], *TABLE], Empty=[]
     ),
+    "Excel with times of day": lambda: workbook(
+        Results=[["day", *FRAME.columns[1:], "start"], *([*row, dt.time(15)] for row in FRAME.rows())]
+    ),
+    "Excel with a formula filled down": lambda: workbook(Results=[*TABLE, *[[None] * 3 + ["=0", "=0"]] * 3]),
+    "Excel with a row struck out": lambda: workbook(Results=[*TABLE, ["# 5 Jan", "Al", "Bo", 1, 0]]),
     "Parquet": lambda: parquet(FRAME.with_columns(turns=pl.lit([1, 2]))),
     "JSON": lambda: json.dumps(RECORDS, indent=2),
     "JSON around a list": lambda: json.dumps({"name": "League", "matches": RECORDS}),
@@ -223,3 +228,11 @@ def test_files_with_different_conventional_headings_are_one_table(save):
 def test_only_readings_that_fit_every_file_are_offered(save, second, message):
     with pytest.raises(InputError, match=message):
         read([save("home,away,home_win\nA,B,1\n", "1.csv"), save(second, "2.csv")])
+
+
+def test_all_sheets_are_those_with_the_columns(save):
+    sheets = {"Table": [["Team", "Points"], ["Peru", 1]], "one": TABLE[:2], "two": TABLE[:1] + TABLE[2:]}
+    path = save(workbook(**sheets), "b.xlsx")
+    assert named_rows(read(f"{path}#*")) == ROWS
+    assert notes(f"{path}#*")[0].endswith("Left out the sheets that lack the columns: 'Table'.")
+    assert named_rows(read(f"{path}#ONE")) == ROWS[:1]

@@ -57,6 +57,7 @@ def winners(results):
         ("home,visitor,result\nBo,Al,A", "home visitor --outcome result"),
         ("home,visitor,FT,hgoal,vgoal,result\nBo,Al,0-2,0,2,A", "home visitor --scores hgoal vgoal"),
         ("first,second,score1,score2,result\nBo,Al,0,2,-1", "first second --scores score1 score2"),
+        ("Visitor/Neutral,PTS,Home/Neutral,PTS\nAl,99,Bo,90", "Home/Neutral Visitor/Neutral --scores 4 2"),
         ("Round,Team 1,FT,Team 2\n1,Bo,0-2,Al", "'Team 1' 'Team 2' --outcome FT"),
     ],
 )
