@@ -144,11 +144,11 @@ def game_of(table: Table, found: Mapping[str, list[int]]) -> str | None:
     """The game that the columns ``found`` speak of, if any."""
     sides, result = (set().union(*(words_of(table, at) for at in found[key])) for key in ("items", "outcome"))
     is_network = any(sides & one and sides & other for one, other in _NETWORKS)
-    is_contest = any(sides & one and sides & other for one, other in _CONTESTS) or sides & _PLAYERS
+    is_contest = any(sides & one and sides & other for one, other in _CONTESTS) or bool(sides & _PLAYERS)
     if result & _RESULTS:  # friends and foes have no dates of play, grounds or draws
         cells = {cell.lower().removesuffix(".0") for cell in table.head(*found["outcome"])}
         has_draws = {"0", "-1"} <= cells or "0.5" in cells or any(map(DRAW.fullmatch, cells))
-        is_contest = is_contest or found["time"] or found["neutral"] or has_draws or cells & set(RESULTS)
+        is_contest = any((is_contest, found["time"], found["neutral"], has_draws, cells & set(RESULTS)))
     if result & (WINS | LOSES) or (is_contest and not is_network and not result & _SIGNS):
         return "gambling"
     return "max-cut" if result & {"sign", "trust"} or (is_network and result & _SIGNS) else None

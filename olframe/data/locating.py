@@ -173,19 +173,14 @@ def date_columns(table: Table, among: list[int]) -> list[int]:
 def _holds_dates(words: set[str], cells: list[str]) -> bool:
     """Written dates under any heading, 20240131 or Unix times under one of time, or years under "date"."""
     cells = [cell[:100] for cell in cells if cell.casefold() not in MISSING][:20]
-    numbers = [cell for cell in cells if cell.replace(".", "", 1).isdecimal()]
-    if 2 * len(numbers) > len(cells):
-        dates = (
-            sum(
-                is_calendar(cell) or (words == {"date"} and bool(_YEAR_OR_SERIAL.fullmatch(cell)))
-                for cell in numbers
-            )
-            if words & _TIME_WORDS
-            else 0
-        )
-    else:
-        dates = sum(not all(map(math.isnan, date_readings(cell))) for cell in cells)
-    return 2 * dates > len(cells) and not words & _OTHER_TIMES
+
+    def is_date(cell: str) -> bool:
+        if not cell.replace(".", "", 1).isdecimal():
+            return not all(map(math.isnan, date_readings(cell)))
+        is_year_or_serial = words == {"date"} and _YEAR_OR_SERIAL.fullmatch(cell)
+        return bool(is_year_or_serial or (words & _TIME_WORDS and is_calendar(cell)))
+
+    return 2 * sum(map(is_date, cells)) > len(cells) and not words & _OTHER_TIMES
 
 
 def as_found(columns: Columns, located: Located, table: Table, winner_first: bool) -> Columns:

@@ -154,11 +154,11 @@ class Table(abc.ABC):
     def _without_foot(self, cells: dict[str, Cells]) -> dict[str, Cells]:
         """Leave out the rows below the last names: totals, remarks, or a formula that was filled down."""
         items = cells["items"]
-        if not (is_empty := (items.texts() == "").to_numpy()).any():
+        if not (is_empty := (items.texts() == "").to_numpy()).any() or not len(items.lines):
             return cells
         is_total = items.texts().str.contains(r"(?i)^(totals?|sum)?:?$").to_numpy()
-        is_named = ~(is_total[items.codes].all(axis=1) & is_empty[items.codes].any(axis=1))
-        kept = np.logical_or.accumulate(is_named[::-1])[::-1] | ~is_named.any()
+        is_named = np.any(~is_total[items.codes], axis=1) | np.all(~is_empty[items.codes], axis=1)
+        kept = np.arange(len(items.lines)) < len(items.lines) - np.flip(is_named).argmax()
         is_filled = [(group.texts() != "").to_numpy()[group.codes].any(axis=1) for group in cells.values()]
         self.notes += items.left_out(~kept & np.any(is_filled, axis=0), "at the end, with no names")
         return {key: group.take(kept) for key, group in cells.items()}
