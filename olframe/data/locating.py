@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -45,7 +46,7 @@ def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns | None:
     if columns.items and list(map(table.find, columns.items)) != list(map(table.find, was.items)):
         return None
     if not columns.neutral and all(map(table.matches, was.neutral)):
-        gained = _neutral_columns(table) if 0 < earlier.width < table.width else []
+        gained = neutral_columns(table) if 0 < earlier.width < table.width else []
         taken["neutral"] = was.neutral or tuple(map(table.label, gained))
     return attrs.evolve(
         columns, **taken, in_order=was.in_order if columns.in_order is None else columns.in_order
@@ -87,7 +88,7 @@ def locate(columns: Columns, table: Table, is_inherited: bool = False) -> tuple[
     if not has_result:
         found["outcome"] = free[:1]
     if not (columns.neutral or is_inherited or winner_first):
-        found["neutral"] = _neutral_columns(table)
+        found["neutral"] = neutral_columns(table)
     if winner_first or not found["scores"]:
         found["draw"] = _draw_columns(table, found["items"], winner_first)
     return found, winner_first
@@ -141,12 +142,23 @@ def _draw_columns(table: Table, items: list[int], winner_first: bool) -> list[in
 
 def _only(table: Table, meaning: str, choices: list[list[int]]) -> list[int]:
     if len(choices) > 1:
-        readings = [{meaning: tuple(map(table.label, choice))} for choice in choices[:8]]
-        raise Ambiguous(f"{table.name}: several columns could be the {meaning}", readings)
+        doubt = f"{table.name}: several columns could be the {meaning}"
+        raise ambiguous(table, doubt, [(meaning, choice) for choice in choices[:8]])
     return choices[0]
 
 
-def _neutral_columns(table: Table) -> list[int]:
+def ambiguous(table: Table, doubt: str, choices: Sequence[tuple[str, Sequence[int]]]) -> InputError:
+    """The error that offers each meaning and its columns, if every file of the table has them."""
+    readings = [{key: tuple(map(table.label, at))} for key, at in choices if all(map(table.is_whole, at))]
+    if readings:
+        return Ambiguous(doubt, readings)
+    return InputError(
+        f"{doubt}, and none is in every file; head the files alike, or learn them one at a time with "
+        f"--model; {table.describe()}"
+    )
+
+
+def neutral_columns(table: Table) -> list[int]:
     """The column that evidently tells of neutral ground, if there is one."""
     headed = [at for at in range(table.width) if {"neutral"} <= headings.words_of(table, at) <= _GROUNDS]
     return [at for at in headed if all(cell.lower() in FLAGS for cell in table.head(at))][:1]
@@ -161,19 +173,14 @@ def date_columns(table: Table, among: list[int]) -> list[int]:
 def _holds_dates(words: set[str], cells: list[str]) -> bool:
     """Written dates under any heading, 20240131 or Unix times under one of time, or years under "date"."""
     cells = [cell[:100] for cell in cells if cell.casefold() not in MISSING][:20]
-    numbers = [cell for cell in cells if cell.replace(".", "", 1).isdecimal()]
-    if 2 * len(numbers) > len(cells):
-        dates = (
-            sum(
-                is_calendar(cell) or (words == {"date"} and bool(_YEAR_OR_SERIAL.fullmatch(cell)))
-                for cell in numbers
-            )
-            if words & _TIME_WORDS
-            else 0
-        )
-    else:
-        dates = sum(not all(map(math.isnan, date_readings(cell))) for cell in cells)
-    return 2 * dates > len(cells) and not words & _OTHER_TIMES
+
+    def is_date(cell: str) -> bool:
+        if not cell.replace(".", "", 1).isdecimal():
+            return not all(map(math.isnan, date_readings(cell)))
+        is_year_or_serial = words == {"date"} and _YEAR_OR_SERIAL.fullmatch(cell)
+        return bool(is_year_or_serial or (words & _TIME_WORDS and is_calendar(cell)))
+
+    return 2 * sum(map(is_date, cells)) > len(cells) and not words & _OTHER_TIMES
 
 
 def as_found(columns: Columns, located: Located, table: Table, winner_first: bool) -> Columns:
