@@ -23,7 +23,7 @@ _SCALES, _RATIO = 4, 18.0  # the scales are the nominal variance times 1/ratio, 
 # The log of how much less likely each scale is than the one before. It starts higher, since the likelihood of
 # few results is far from Gaussian, and the excess halves in so many rounds.
 _RARITY, _EARLY_RARITY, _EARLY_ROUNDS = 0.3, 1.6, 500.0
-_KEPT = 1 - PERIOD * 4.8e-05
+_FORGOTTEN, _KEENEST = 4.8e-05, 6
 
 
 def fields(features: int) -> dict[str, Any]:
@@ -38,13 +38,16 @@ def start(regression: Any, features: Features) -> None:
 
 
 @compiled
-def learn(regression: Any, case: Any, sign: float) -> bool:
-    """Learn the outcome of a case that has just been forecast. Returns whether a period has ended."""
+def learn(regression: Any, case: Any, sign: float, sides: int) -> bool:
+    """Learn the outcome of a case that has just been forecast. Returns whether a period has ended.
+
+    A case from a round of many ``sides`` is less noisy than a duel, so fewer need be remembered.
+    """
     _note(regression, case, sign)
     logistic.learn(regression, case, sign, 0.0)
     regression.cases += 1
     if regression.cases % PERIOD == 0:
-        _reconsider(regression)
+        _reconsider(regression, 1 - PERIOD * _FORGOTTEN * min(sides - 1, _KEENEST))
     return regression.cases % PERIOD == 0
 
 
@@ -90,16 +93,16 @@ def _likely_variance(nominal: float, precision: float, pull: float, rarity: floa
 
 
 @compiled
-def _reconsider(regression: Any) -> None:
+def _reconsider(regression: Any, kept: float) -> None:
     count, covariance = len(regression.weights), regression.covariance
     rarity = _RARITY + _EARLY_RARITY / (1 + regression.cases / _EARLY_ROUNDS)
     for a in range(count):
         precision = max(1 / covariance[a, a] - 1 / regression.priors[a], 0.0)
         pull = (regression.weights[a] - regression.means[a]) / covariance[a, a]
         regression.priors[a] = _likely_variance(regression.variances[a], precision, pull, rarity)
-        regression.pull[a] *= _KEPT
+        regression.pull[a] *= kept
         for b in range(count):
-            regression.information[a, b] *= _KEPT
+            regression.information[a, b] *= kept
             covariance[a, b] = regression.information[a, b]
         covariance[a, a] += 1 / regression.priors[a]
     invert(covariance)

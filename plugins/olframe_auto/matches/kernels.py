@@ -24,7 +24,6 @@ _HOME_DRIFT, _LUCK_DRIFT, _DRAW_DRIFT = 1e-5, 1e-3, 1e-6
 _MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.9, math.log(6.0), 2000.0
 _USUAL_MARGIN = 2.0
 _PROBIT = 1.7  # the log-odds that a standard deviation is worth
-_PLACE_WORTH = 1.5  # the margin of coming first of very many, above that of winning a duel
 # Running means, as (the matches that the prior of 0 counts for, the most that are remembered).
 _HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
 _RIVALRY = 1.0, 17.0
@@ -130,7 +129,7 @@ def train(m: Any, row: Any, s: int, is_stale: bool) -> None:
     if side.result != 0:
         if is_stale:
             logistic.forecast(model.main, now.main)
-        if relevance.learn(model.main, now.main, side.result):
+        if relevance.learn(model.main, now.main, side.result, row.sides):
             feature, drift = (HOME, _HOME_DRIFT) if row.sides == 2 else (IN_EVENTS, _LUCK_DRIFT)
             relevance.wander(model.main, feature, drift, now.main.spread)
     if row.sides == 2:
@@ -158,6 +157,13 @@ def _victory(model: Any, result: float, margin: float) -> float:
 
 
 @compiled
+def _mark(side: Any, profiles: Any) -> float:
+    """What a place is worth, where first is 1 above second. A retirement or a fall can put anyone near the
+    back, so the places there are worth nearly the same."""
+    return -math.log(side.place + profiles[int(side.place) - 1].tied / 2 - 1) / math.log(3)
+
+
+@compiled
 def _observe(m: Any, row: Any) -> None:
     """Write each side's steps. In a duel the second's are the first's, from the other end."""
     model, now, profiles, count = m.models[0], m.scratches[0], m.profiles, row.sides
@@ -166,6 +172,9 @@ def _observe(m: Any, row: Any) -> None:
         profiles[s].tied, scores = 0, scores + sides[s].score
     for s in range(count if count > 2 else 0):
         profiles[int(sides[s].place) - 1].tied += 1
+    mean_mark = 0.0
+    for s in range(count if count > 2 else 0):
+        mean_mark += _mark(sides[s], profiles) / count
     for s in range(asked(row)):
         own, rest, side = profiles[s], teams.rest(profiles, row, s), sides[s]
         result, margin = side.result, side.score - (scores - side.score) / (count - 1)
@@ -173,7 +182,7 @@ def _observe(m: Any, row: Any) -> None:
             result = (count + 2 - 2 * side.place - profiles[int(side.place) - 1].tied) / (count - 1)
         victory = _victory(model, result if count == 2 else math.copysign(1.0, margin), margin)
         if count > 2 and not (math.isfinite(margin) and margin != 0):
-            victory = result * (1 + _PLACE_WORTH * (1 - 2 / count))
+            victory = (_mark(side, profiles) - mean_mark) * count / (count - 1)
         filters.observe(model, now, own, rest, result, victory, 2 - 2 / count)
         elo.observe(own, rest, now.even, result)
         own.opposition = rest.skill[RESULTS]

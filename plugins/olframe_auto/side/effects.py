@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from olframe_auto.compiled import compiled, exposed, scrambled
+from olframe_auto.logistic import newton_step
 from olframe_auto.pairs import slot_of
 from olframe_auto.side.features import CONTEXT
 from olframe_common.records import record
@@ -48,12 +49,21 @@ def enter(model: Any, effects: Any, key: int) -> Any:
 
 
 @compiled
-def move(effect: Any, at: int, prior: float, drift: float, pull: float, curvature: float) -> None:
-    """One Newton step on a filter, whose variance first grows by ``drift``, though never past the prior."""
-    variance = min(prior / (1 + effect.known[at]) + drift, prior)
-    variance /= 1 + variance * curvature
-    effect.mean[at] += variance * pull
+def move(effect: Any, at: int, paces: Any, row: Any, pull: float, curvature: float) -> None:
+    """One Newton step on a filter. ``paces[at]`` holds its prior variance, and what it drifts by in a round."""
+    prior, weight = paces[at, 0], 2 - 2 / row.sides
+    variance = min(prior / (1 + effect.known[at]) + (0.0 if row.timeless else paces[at, 1]), prior)
+    variance /= 1 + variance * weight * curvature
+    effect.mean[at] += variance * weight * pull
     effect.known[at] = prior / variance - 1
+
+
+@compiled
+def teach(effect: Any, at: int, paces: Any, row: Any, x: float, log_odds: float, result: float) -> None:
+    """Move a filter that adds ``x`` times its mean to these log-odds. A draw teaches nothing."""
+    if result != 0:
+        pull, curvature = newton_step(log_odds, 0.0, result)
+        move(effect, at, paces, row, x * pull, x * x * curvature)
 
 
 @exposed

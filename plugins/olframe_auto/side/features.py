@@ -50,6 +50,12 @@ def having_a_value(now: Any, case: Any, own: Any, rest: Any) -> float:
     return now.odd * (own.given - rest.given)
 
 
+@WIN.add(0.0, _EFFECT)
+def being_zero(now: Any, own: Any, rest: Any) -> float:
+    """A 0 often stands for something else, such as no rank."""
+    return now.odd * (own.zero - rest.zero)
+
+
 @WIN.add(0.0, _NUMBER / 4)
 def lead_by_level(case: Any, lead: float) -> float:
     return case.level * lead

@@ -21,14 +21,14 @@ from olframe_auto.pairs import slot_of
 from olframe_auto.rounds import add_to, asked, mean_without, rest_of
 from olframe_auto.side import effects, features
 from olframe_auto.side.effects import TEXT, category_key, member_key
-from olframe_auto.side.features import BEFORE, CONTEXT, DRAW, KINDS, ODDS, PRICE, WIN
+from olframe_auto.side.features import BEFORE, CONTEXT, DRAW, KINDS, ODDS, OF_BEING_FIRST, OF_DRAWS, OF_THE_LEAD, PRICE, WIN
 from olframe_common.records import record
 
 # The prior variance and the drift, for each of the three filters.
 _OF_A_ROUND = np.array([[0.5, 1e-5], [0.1, 1e-6], [0.05, 1e-6]])
 _OF_A_SIDE = np.array([[0.05, 1e-6], [0.3, 1e-3], [0.3, 1e-2]])
 _IN_A_CATEGORY = np.array([[0.03, 1e-5], [0.15, 1e-4], [0.6, 3e-3]])
-_OF_MARGINS = np.array([[0.3, 6e-4], [0.5, 1.5e-2], [1.0, 0.25]])
+_OF_MARGINS = np.array([[0.3, 3e-4], [0.5, 8e-3], [1.0, 0.12]])
 
 _MEMORY, _ALONG_KEPT, _RIDGE, _ODDS_DRIFT = 2000.0, 1 - 2e-4, 5.0, 1e-5
 _SMALL = 0.1  # a logarithm is flat below this share of a column's usual size
@@ -44,9 +44,10 @@ _LEARNED = record(
     along=("f8", (len(WIN), 5)),
     sizes=("f8", (4, 3)),
     centre="f8",
-    home="f8",
+    margin_along=("f8", 5),
     alike="f8",
-    seen="f8",
+    levels="f8",
+    duels="f8",
 )
 _CASE = record(
     kind="i8",
@@ -60,6 +61,7 @@ COLUMN = record(learned=_LEARNED, opening=_LEARNED, case=_CASE)
 _NUMBERS = {
     "given": "f8",
     "numbers": "f8",
+    "zero": "f8",
     "log": "f8",
     "root": "f8",
     "category": ("f8", 3),
@@ -68,8 +70,8 @@ _NUMBERS = {
 TRAIT = np.dtype(
     {
         "names": [*_NUMBERS, "all"],
-        "formats": [*_NUMBERS.values(), ("f8", 10)],
-        "offsets": [0, 8, 16, 24, 32, 56, 0],
+        "formats": [*_NUMBERS.values(), ("f8", 11)],
+        "offsets": [0, 8, 16, 24, 32, 40, 64, 0],
     },
     align=True,
 )
@@ -142,7 +144,7 @@ def recall(m: Any, row: Any, was: int, is_over: bool) -> None:
                 trait.log = trait.root = math.log(_chance(value)) if is_given else 0.0
             elif trait.numbers:
                 trait.log = math.asinh(value / small) if small else 0.0
-                trait.root = math.copysign(math.sqrt(abs(value)), value)
+                trait.root, trait.zero = math.copysign(math.sqrt(abs(value)), value), value == 0
             if is_given and kind <= BEFORE:
                 effect = table[slot_of(table, category_key(now, c, kind, s, value))]
                 for at in range(3):
@@ -274,9 +276,9 @@ def train(m: Any, row: Any, is_stale: bool) -> None:
             if case.raw[f]:
                 _note_along(column.along[f], case.raw[f], now.plain, now.even)
         if not is_draw:
-            relevance.learn(column.win, case.win, now.aims[INFORMED])
+            relevance.learn(column.win, case.win, now.aims[INFORMED], row.sides)
         if row.sides == 2:
-            relevance.learn(column.draw, case.draw, 1.0 if is_draw else -1.0)
+            relevance.learn(column.draw, case.draw, 1.0 if is_draw else -1.0, 2)
     if now.has_odds and not is_draw:
         logistic.learn(model.odds, now.odds, now.aims[WHOLE], _ODDS_DRIFT)
     if now.has_draw_odds:
@@ -285,18 +287,40 @@ def train(m: Any, row: Any, is_stale: bool) -> None:
 
 @compiled
 def _measure(m: Any, row: Any, s: int, c: int) -> float:
-    """Note the sizes of a side's numbers. Returns its margin over the rest, in their usual size, or NaN."""
-    column = m.columns[c].learned
+    """Note the sizes of a side's numbers. Returns by how much its margin over the rest beat what the lead
+    foretold, in their usual size, or NaN."""
+    column, lead, even = m.columns[c].learned, m.sides[row.start + s].plain, m.scratches[0].even
     log_gap, root_gap, level = _gaps(m.traits, row, s, c)
     if not math.isfinite(root_gap):
         return math.nan
-    if column.kind <= BEFORE and column.sizes[_VALUE, 0]:
-        _note_size(column.sizes[_LOG_GAP], log_gap)
-        if column.seen > 1 and abs(level - column.centre) > 1e-9:
-            _note_size(column.sizes[_LEVEL], level - column.centre)
-        column.centre += (level - column.centre) / max(column.seen, 1.0)
     _note_size(column.sizes[_ROOT_GAP], root_gap)
-    return _scaled(column.sizes[_ROOT_GAP], root_gap)
+    if column.kind != PRICE and not column.sizes[_VALUE, 0]:
+        return math.nan
+    _note_size(column.sizes[_LOG_GAP], log_gap)
+    column.levels = min(column.levels + 1, _MEMORY)
+    if column.levels > 1 and abs(level - column.centre) > 1e-9:
+        _note_size(column.sizes[_LEVEL], level - column.centre)
+    column.centre += (level - column.centre) / column.levels
+    margin = _scaled(column.sizes[_LOG_GAP], log_gap)
+    _note_along(column.margin_along, margin, lead, even)
+    return margin - _foretold(column.margin_along, lead, even)
+
+
+@compiled
+def _absorb_round(m: Any, row: Any, c: int) -> bool:
+    """Move the effects of a round's category. Returns whether it had come before."""
+    now, first, own = m.scratches[0], m.sides[row.start], m.traits[0, c]
+    key = category_key(now, c, CONTEXT, 0, m.values[row.start, c])
+    is_known = m.effects[slot_of(m.effects, key)].key != 0
+    effect = effects.enter(m.models[0], m.effects, key)
+    if row.sides == 2:
+        result = 1.0 if first.result == 0 else -1.0
+        effects.teach(effect, OF_DRAWS, _OF_A_ROUND, row, 1.0, row.plain_draw + own.category[OF_DRAWS], result)
+    for s in range(asked(row)):
+        side = m.sides[row.start + s]
+        for at, x in ((OF_BEING_FIRST, now.even), (OF_THE_LEAD, side.plain)):
+            effects.teach(effect, at, _OF_A_ROUND, row, x, side.plain + x * effect.mean[at], side.result)
+    return is_known
 
 
 @compiled
@@ -304,69 +328,34 @@ def absorb(m: Any, row: Any) -> None:
     """Move the effects of a round's categories and members, by what the first stage left unexplained."""
     model, now, table, count = m.models[0], m.scratches[0], m.effects, row.sides
     recall(m, row, 0, True)
-    drifts, weight = not row.timeless, 2 - 2 / count
     for c in range(len(m.columns)):
         column = m.columns[c].learned
         if not m.traits[count, c].given:
             continue
-        kind, margin, is_new = column.kind, math.nan, False
-        column.seen = min(column.seen + 1, _MEMORY)
+        kind, margin = column.kind, math.nan
+        # A category that has come only once may be an id, and its members are not worth a place.
+        is_known = kind == CONTEXT and _absorb_round(m, row, c)
         if count == 2 and kind == BEFORE:
-            column.alike += (
-                (m.values[row.start, c] == m.values[row.start + 1, c]) - column.alike
-            ) / column.seen
+            column.duels = min(column.duels + 1, _MEMORY)
+            column.alike += ((m.values[row.start, c] == m.values[row.start + 1, c]) - column.alike) / column.duels
         for s in range(count):
             side, own, value = m.sides[row.start + s], m.traits[s, c], m.values[row.start + s, c]
+            # The second side of a duel learns what the first does, from the other end.
+            told, turn = (side, 1.0) if s < asked(row) else (m.sides[row.start], now.twin)
             margin = _measure(m, row, s, c) if s < asked(row) else -margin
-            # The second side of a duel is seen as the first is, from the other end.
-            first, turn = (side, 1.0) if s < asked(row) else (m.sides[row.start], now.twin)
-            rest, is_decided = m.traits[rest_of(row, s), c], first.result != 0
-            if not own.given:
-                continue
-            if kind == BEFORE or (kind == CONTEXT and s == 0):
-                effect = effects.enter(model, table, category_key(now, c, kind, s, value))
-                is_new = effect.known[0] == 0
-                for at in range(3):
-                    if kind == BEFORE:
-                        prior, drift = _OF_A_SIDE[at, 0], _OF_A_SIDE[at, 1]
-                        x, lead = turn, first.plain + turn * (own.category[at] + now.twin * rest.category[at])
-                    else:
-                        prior, drift = _OF_A_ROUND[at, 0], _OF_A_ROUND[at, 1]
-                        x = (
-                            1.0
-                            if at == features.OF_DRAWS
-                            else now.even
-                            if at == features.OF_BEING_FIRST
-                            else first.plain
-                        )
-                        lead = (
-                            row.plain_draw if at == features.OF_DRAWS else first.plain
-                        ) + x * own.category[at]
-                    result, share = first.result, weight * is_decided
-                    if kind == CONTEXT and at == features.OF_DRAWS:
-                        result, share = -1.0 if is_decided or count > 2 else 1.0, 1.0 if count == 2 else 1e-3
-                    pull, curvature = logistic.newton_step(lead, 0.0, result)
-                    effects.move(
-                        effect, at, prior, drifts * drift, share * x * pull, share * x * x * curvature
-                    )
-            if own.numbers and kind <= BEFORE and (s == 0 or kind == BEFORE):
+            rest = m.traits[rest_of(row, s), c]
+            if own.numbers and (s == 0 or kind != CONTEXT):
                 _note_size(column.sizes[_VALUE], value)
-            # A category that has come only once may be an id, and its members are not worth a place.
-            if (is_new or not is_decided) if kind == CONTEXT else not math.isfinite(margin):
-                continue
-            home = now.even * (column.home if s < asked(row) else -column.home)
-            for k in range(side.members):
+            if own.given and kind == BEFORE:
+                effect = effects.enter(model, table, category_key(now, c, kind, s, value))
+                for at in range(3):
+                    lead = told.plain + turn * (own.category[at] + now.twin * rest.category[at])
+                    effects.teach(effect, at, _OF_A_SIDE, row, turn, lead, told.result)
+            for k in range(side.members if is_known or (kind != CONTEXT and math.isfinite(margin)) else 0):
                 effect = effects.enter(model, table, member_key(c, kind, m.members[side.start + k], value))
                 for at in range(3):
                     if kind == CONTEXT:
-                        lead = first.plain + turn * (own.members[at] + now.twin * rest.members[at])
-                        pull, curvature = logistic.newton_step(lead, 0.0, first.result)
-                        prior, drift, pull = _IN_A_CATEGORY[at, 0], _IN_A_CATEGORY[at, 1], turn * pull
+                        lead = told.plain + turn * (own.members[at] + now.twin * rest.members[at])
+                        effects.teach(effect, at, _IN_A_CATEGORY, row, turn, lead, told.result)
                     else:
-                        pull, curvature = margin - home - own.members[at] + rest.members[at], 1.0
-                        prior, drift = _OF_MARGINS[at, 0], _OF_MARGINS[at, 1]
-                    effects.move(effect, at, prior, drifts * drift, weight * pull, weight * curvature)
-            if s == count - 1 and kind != CONTEXT:
-                column.home -= (
-                    now.even * (margin - home - own.members[1] + rest.members[1]) / (column.seen + 5)
-                )
+                        effects.move(effect, at, _OF_MARGINS, row, margin - own.members[at] + rest.members[at], 1.0)
