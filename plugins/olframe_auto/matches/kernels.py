@@ -23,6 +23,7 @@ from olframe_common.records import record
 _HOME_DRIFT, _LUCK_DRIFT, _DRAW_DRIFT = 1e-5, 1e-3, 1e-6
 _MARGIN_POWER, _WIDEST_MARGIN, _MARGIN_MEMORY = 0.9, math.log(6.0), 2000.0
 _USUAL_MARGIN = 2.0
+_MOST_DUELS = 3.5  # what a place in the largest event tells, in duels
 _PROBIT = 1.7  # the log-odds that a standard deviation is worth
 # Running means, as (the matches that the prior of 0 counts for, the most that are remembered).
 _HABIT, _RELIABILITY, _SCHEDULE = (50.0, 91.0), (66.0, 91.0), (2.0, 44.0)
@@ -172,7 +173,7 @@ def _observe(m: Any, row: Any) -> None:
         profiles[s].tied, scores = 0, scores + sides[s].score
     for s in range(count if count > 2 else 0):
         profiles[int(sides[s].place) - 1].tied += 1
-    mean_mark = 0.0
+    mean_mark, weight = 0.0, min(1 + math.log(count / 2), _MOST_DUELS)
     for s in range(count if count > 2 else 0):
         mean_mark += _mark(sides[s], profiles) / count
     for s in range(asked(row)):
@@ -183,7 +184,7 @@ def _observe(m: Any, row: Any) -> None:
         victory = _victory(model, result if count == 2 else math.copysign(1.0, margin), margin)
         if count > 2 and not (math.isfinite(margin) and margin != 0):
             victory = (_mark(side, profiles) - mean_mark) * count / (count - 1)
-        filters.observe(model, now, own, rest, result, victory, 2 - 2 / count)
+        filters.observe(model, now, own, rest, result, victory, weight)
         elo.observe(own, rest, now.even, result)
         own.opposition = rest.skill[RESULTS]
         side.upset = (side.result - math.tanh(side.plain / 2)) / 2 if side.result != 0 else 0.0

@@ -27,8 +27,8 @@ from olframe_common.records import record
 # The prior variance and the drift, for each of the three filters.
 _OF_A_ROUND = np.array([[0.5, 1e-5], [0.1, 1e-6], [0.05, 1e-6]])
 _OF_A_SIDE = np.array([[0.05, 1e-6], [0.3, 1e-3], [0.3, 1e-2]])
-_IN_A_CATEGORY = np.array([[0.03, 1e-5], [0.15, 1e-4], [0.6, 3e-3]])
-_OF_MARGINS = np.array([[0.3, 3e-4], [0.5, 8e-3], [1.0, 0.12]])
+_IN_A_CATEGORY = np.array([[0.05, 1e-5], [0.2, 5e-4], [0.6, 1e-2]])
+_OF_MARGINS = np.array([[0.1, 1e-4], [0.3, 4e-3], [1.0, 0.1]])
 
 _MEMORY, _ALONG_KEPT, _RIDGE, _ODDS_DRIFT = 2000.0, 1 - 2e-4, 5.0, 1e-5
 _SMALL = 0.1  # a logarithm is flat below this share of a column's usual size
