@@ -59,6 +59,11 @@ FORMATS = {
     "Excel with a title and notes": lambda: workbook(
         About=[["Made by", "us"]], Results=[[], ["League table"], [], *TABLE], Empty=[]
     ),
+    "Excel with times of day": lambda: workbook(
+        Results=[["day", *FRAME.columns[1:], "start"], *([*row, dt.time(15)] for row in FRAME.rows())]
+    ),
+    "Excel with a formula filled down": lambda: workbook(Results=[*TABLE, *[[None] * 3 + ["=0", "=0"]] * 3]),
+    "Excel with a row struck out": lambda: workbook(Results=[*TABLE, ["# 5 Jan", "Al", "Bo", 1, 0]]),
     "Parquet": lambda: parquet(FRAME.with_columns(turns=pl.lit([1, 2]))),
     "JSON": lambda: json.dumps(RECORDS, indent=2),
     "JSON around a list": lambda: json.dumps({"name": "League", "matches": RECORDS}),
@@ -200,3 +205,34 @@ def test_lines_and_names_past_their_limits_are_refused(save):
 def test_one_long_name_does_not_pad_the_others(cli, save):
     out = cli("predict", save(f"winner,loser\nA,B\nB,{'x' * 5000}\n"))[1]
     assert sorted(len(line) > 100 for line in out.splitlines()) == [False, False, False, True]
+
+
+def test_files_with_different_conventional_headings_are_one_table(save):
+    second = FRAME[1:, ::-1].write_csv(include_header=False)
+    files = [
+        save(FRAME[:1].write_csv(), "1.csv"),
+        save("FTAG,FTHG,AwayTeam,HomeTeam,Day\n" + second, "2.csv"),
+    ]
+    results = read(files)
+    assert (named_rows(results), results["time"].tolist()) == (ROWS, [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("winner,loser\nA,B\n", "none is in every file; head the files alike"),
+        ("home,away,away_win\nA,B,1\n", r"1\.csv has no column 'away_win'"),
+        ("home,away,team1,team2,home_win\nA,B,X,Y,1\n", "; choose --items home away$"),
+    ],
+)
+def test_only_readings_that_fit_every_file_are_offered(save, second, message):
+    with pytest.raises(InputError, match=message):
+        read([save("home,away,home_win\nA,B,1\n", "1.csv"), save(second, "2.csv")])
+
+
+def test_all_sheets_are_those_with_the_columns(save):
+    sheets = {"Table": [["Team", "Points"], ["Peru", 1]], "one": TABLE[:2], "two": TABLE[:1] + TABLE[2:]}
+    path = save(workbook(**sheets), "b.xlsx")
+    assert named_rows(read(f"{path}#*")) == ROWS
+    assert notes(f"{path}#*")[0].endswith("Left out the sheets that lack the columns: 'Table'.")
+    assert named_rows(read(f"{path}#ONE")) == ROWS[:1]
