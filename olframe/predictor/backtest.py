@@ -122,7 +122,7 @@ def backtest(history: History, start: float) -> Backtest:
         )
     if replay.borrows_draws:
         notes.append("The learner gives no chance of a draw, so the rate of earlier draws stands in.")
-    elos = [score.log_loss for name, score in scores.items() if name.startswith("elo")]
+    elos = [score.log_loss for name, score in scores.items() if name.startswith("elo,")]
     if elos and not has_events and whole.decided == whole.rows:
         ours, theirs = (scores[OURS].log_loss, min(elos)) + undrawn / whole.rows
         notes.append(

@@ -17,6 +17,7 @@ import numpy as np
 
 from olframe_auto.compiled import compiled
 from olframe_auto.features import Features
+from olframe_auto.vectors import blend, dot
 from olframe_common.records import record
 
 _SUREST = 30.0
@@ -57,19 +58,9 @@ def newton_step(log_odds: float, variance: float, sign: float) -> tuple[float, f
 @compiled
 def weigh(regression: Any, case: Any) -> tuple[float, float]:
     """The mean and the variance of the log-odds for the features in ``case``."""
-    x, spread, covariance = case.x, case.spread, regression.covariance
-    for a in range(len(x)):
-        spread[a] = 0.0
-    for a in range(len(x)):
-        value = x[a]
-        if value != 0:
-            for b in range(len(x)):
-                spread[b] += covariance[a, b] * value
-    mean = variance = 0.0
-    for a in range(len(x)):
-        mean += regression.weights[a] * x[a]
-        variance += spread[a] * x[a]
-    return mean, variance
+    for a in range(len(case.x)):
+        case.spread[a] = dot(regression.covariance[a], case.x)
+    return dot(regression.weights, case.x), dot(case.spread, case.x)
 
 
 @compiled
@@ -87,13 +78,10 @@ def learn(regression: Any, case: Any, sign: float, drift: float) -> None:
     """
     step, shrink = newton_step(case.log_odds, case.variance, sign)
     spread, covariance, root = case.spread, regression.covariance, math.sqrt(shrink)
+    blend(regression.weights, 1.0, spread, step)
+    blend(spread, 0.0, spread, root)
     for a in range(len(spread)):
-        regression.weights[a] += step * spread[a]
-        spread[a] *= root
-    for a in range(len(spread)):
-        value = spread[a]
-        for b in range(len(spread)):
-            covariance[a, b] -= value * spread[b]
-    for a in range(len(spread)):
+        blend(covariance[a], 1.0, spread, -spread[a])
+    for a in range(len(spread) if drift else 0):
         if covariance[a, a] < regression.variances[a]:
             covariance[a, a] += drift * regression.variances[a]

@@ -27,7 +27,7 @@ REACH = 32
 """In a large event a side is compared with only this many on either hand, in the order listed."""
 
 _STAGE_PRIORS = 0.7, 0.1, 0.1
-_SUREST, _TINY = 30.0, 1e-200
+_SUREST, _TINY, _ROUNDING = 30.0, 1e-200, 1e-14
 _SHARPNESS, _SHARPNESS_DOUBT = 0.13, 0.02
 
 
@@ -112,7 +112,7 @@ def forecast(model: Any, now: Any, profiles: Any, row: Any, sides: Any) -> None:
         strengthen(a.strengths, a.rivals, 0.5)
         strengthen(b.strengths, a.rivals, -0.5)
         win, row.draw, loss = compare(model.trust, now, a.strengths, b.strengths)
-        row.log_odds = math.log(win) - math.log(loss)
+        row.log_odds = math.log(win / loss) if abs(win - loss) > _ROUNDING * win else 0.0
         sides[row.start].win, sides[row.start + 1].win = win / (win + loss), loss / (win + loss)
         return
     # The winner of a large field is surer than its pairs suggest, by a power that is learned.

@@ -16,6 +16,7 @@ from typing import Any
 from olframe_auto import logistic
 from olframe_auto.compiled import compiled
 from olframe_auto.features import Features
+from olframe_auto.vectors import blend, dot
 from olframe_common.inverse import invert
 
 PERIOD = 32
@@ -54,14 +55,11 @@ def learn(regression: Any, case: Any, sign: float, sides: int) -> bool:
 @compiled
 def _note(regression: Any, case: Any, sign: float) -> None:
     """Add an outcome to the likelihood, expanded about the weights that forecast it."""
-    x, p, shift = case.x, 1 / (1 + math.exp(-case.log_odds)), 0.0
+    x, p = case.x, 1 / (1 + math.exp(-case.log_odds))
+    shift = dot(regression.weights, x) - dot(regression.means, x)
+    blend(regression.pull, 1.0, x, p * (1 - p) * shift + (1 + sign) / 2 - p)
     for a in range(len(x)):
-        shift += (regression.weights[a] - regression.means[a]) * x[a]
-    for a in range(len(x)):
-        regression.pull[a] += x[a] * (p * (1 - p) * shift + (1 + sign) / 2 - p)
-        value, row = p * (1 - p) * x[a], regression.information[a]
-        for b in range(len(x)):
-            row[b] += value * x[b]
+        blend(regression.information[a], 1.0, x, p * (1 - p) * x[a])
 
 
 @compiled
@@ -71,10 +69,9 @@ def wander(regression: Any, a: int, rate: float, work: Any) -> None:
     pull = regression.pull[a]
     for b in range(len(work)):
         work[b] = regression.information[a, b]
+    blend(regression.pull, 1.0, work, -share * pull)
     for b in range(len(work)):
-        regression.pull[b] -= share * work[b] * pull
-        for c in range(len(work)):
-            regression.information[b, c] -= share * (work[b] * work[c])
+        blend(regression.information[b], 1.0, work, -share * work[b])
 
 
 @compiled
@@ -107,6 +104,4 @@ def _reconsider(regression: Any, kept: float) -> None:
         covariance[a, a] += 1 / regression.priors[a]
     invert(covariance)
     for a in range(count):
-        regression.weights[a] = regression.means[a]
-        for b in range(count):
-            regression.weights[a] += covariance[a, b] * regression.pull[b]
+        regression.weights[a] = regression.means[a] + dot(covariance[a], regression.pull)

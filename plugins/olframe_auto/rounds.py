@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from olframe_auto.compiled import compiled
+from olframe_auto.vectors import blend
 from olframe_common.records import record
 
 ROUND = record(
@@ -74,12 +75,6 @@ def rest_of(row: Any, s: int) -> int:
 
 
 @compiled
-def add_to(total: Any, values: Any, is_first: bool) -> None:
-    for at in range(len(total)):
-        total[at] = values[at] if is_first else total[at] + values[at]
-
-
-@compiled
 def mean_without(rest: Any, total: Any, own: Any, others: int) -> None:
-    for at in range(len(rest)):
-        rest[at] = (total[at] - own[at]) / others
+    blend(rest, 0.0, total, 1 / others)
+    blend(rest, 1.0, own, -1 / others)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from olframe_auto.compiled import coin, compiled, scrambled
+from olframe_auto.vectors import blend, dot
 
 SIZE = 32
 _LEAST_RATE = 0.04
@@ -22,30 +23,17 @@ ITEM = {"community": ("f4", SIZE), "arrival": "u4"}
 
 
 @compiled
-def dot(u: Any, v: Any) -> float:
-    one = two = three = four = np.float32(0)  # four sums need not wait for each other
-    for c in range(0, SIZE, 4):
-        one += u[c] * v[c]
-        two += u[c + 1] * v[c + 1]
-        three += u[c + 2] * v[c + 2]
-        four += u[c + 3] * v[c + 3]
-    return float((one + two) + (three + four))
-
-
-@compiled
 def turn(shared: Any, one: Any, other: Any, step: float) -> None:
     """Raise one community against the other."""
-    for c in range(SIZE):
-        shared[c] += np.float32(step) * (one[c] - other[c])
+    blend(shared, 1.0, one, step)
+    blend(shared, 1.0, other, -step)
 
 
 @compiled
 def approach(player: Any, opponent: Any) -> None:
-    rate = max(_LEAST_RATE, 1 / player.games)
+    rate, community = max(_LEAST_RATE, 1 / player.games), player.community
     own = scrambled(np.int64(player.arrival))  # type: ignore[arg-type]
-    community, toward = player.community, opponent.community
+    blend(community, 1 - rate, opponent.community, rate)
     for c in range(SIZE):
-        community[c] += rate * (toward[c] + _OWN_PULL * coin(own, c) - community[c])
-    scale = np.float32(1 / math.sqrt(dot(community, community) + 1e-30))
-    for c in range(SIZE):
-        community[c] *= scale
+        community[c] += np.float32(rate * _OWN_PULL) * np.float32(coin(own, c))
+    blend(community, 0.0, community, 1 / math.sqrt(dot(community, community) + 1e-30))

@@ -11,10 +11,10 @@ import numpy as np
 from olframe_auto.compiled import compiled
 from olframe_auto.mixture import exp
 
-_GRID = list(itertools.product((4, 8, 16, 24, 32, 48, 64, 128), (0, 50, 100)))
+_GRID = list(itertools.product((8, 16, 24, 32, 64, 128), (0, 50, -50, 100, -100)))
 _STEPS, _HOMES = np.array(_GRID).T.copy() * math.log(10) / 400
 
-NAMES = [f"elo, K = {step}" + f", home = {home}" * (home > 0) for step, home in _GRID]
+NAMES = [f"elo, K = {step}" + f", home = {home}" * (home != 0) for step, home in _GRID]
 ITEM = {"elo": ("f4", len(_GRID))}
 PROFILE = {"elo": ("f8", len(_GRID)), "elo_step": ("f8", len(_GRID))}
 
@@ -31,9 +31,3 @@ def observe(own: Any, rest: Any, home: float, result: float) -> None:
     look(own, rest, home, steps)
     for e in range(len(steps)):
         steps[e] = _STEPS[e] * (1 / (1 + exp(min(max(steps[e], -30.0), 30.0))) - (1 - result) / 2)
-
-
-@compiled
-def update(own: Any, player: Any) -> None:
-    for e in range(len(player.elo)):
-        player.elo[e] += own.elo_step[e]

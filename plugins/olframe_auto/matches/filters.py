@@ -16,6 +16,7 @@ from olframe_auto import clock
 from olframe_auto.compiled import compiled
 from olframe_auto.logistic import moderated, newton_step
 from olframe_auto.matches import communities, hindsight
+from olframe_auto.vectors import dot
 
 
 class Filter(NamedTuple):
@@ -108,7 +109,7 @@ def recall(model: Any, items: Any, belief: Any, player: Any, time: float) -> Non
     for f in range(COUNT):
         kept = 1 - _ERASED[f] * lapse if player.games else 0.0
         own = player.own[f] / (1 + _REVERSION[f] * gaps) + _HINDSIGHT[f] * belief.hindsight
-        skill = own + communities.dot(model.shared[f], player.community)
+        skill = own + dot(model.shared[f], player.community)
         belief.skill[f] = kept * skill + (1 - kept) * model.field[f]
         known = player.known[f] / (1.0 + player.known[f])
         belief.doubt[f] = PRIOR[f] * (1 - kept**2 * known / (1 + _DRIFT[f] / PRIOR[f] * gaps))
@@ -126,9 +127,7 @@ def apart(own: Any, rest: Any) -> float:
     if not (own.size[KNOWN] > 0 and rest.size[KNOWN] > 1e-9):
         return 0.0
     one, other = own.community, rest.community
-    return max(
-        communities.dot(one, one) + communities.dot(other, other) - 2 * communities.dot(one, other), 0.0
-    )
+    return max(dot(one, one) + dot(other, other) - 2 * dot(one, other), 0.0)
 
 
 @compiled
@@ -192,4 +191,4 @@ def mingle(model: Any, player: Any, opponent: Any) -> None:
     """Move a player's community toward the opponent's, and take the shared part out of its own skills."""
     communities.approach(player, opponent)
     for f in range(COUNT):
-        player.own[f] -= communities.dot(model.shared[f], player.community)
+        player.own[f] -= dot(model.shared[f], player.community)

@@ -18,6 +18,7 @@ from olframe_auto.moments import play_moments, put_duel
 from olframe_auto.pairs import enter, key_of, slot_of
 from olframe_auto.rounds import asked, rest_of
 from olframe_auto.side import kernels as information
+from olframe_auto.vectors import blend
 from olframe_common.records import record
 
 _HOME_DRIFT, _LUCK_DRIFT, _DRAW_DRIFT = 1e-5, 1e-3, 1e-6
@@ -192,10 +193,9 @@ def _observe(m: Any, row: Any) -> None:
         a, b = profiles[0], profiles[1]
         b.apart, b.surprise, b.opposition = a.apart, -a.surprise, a.skill[RESULTS]
         sides[1].lead, sides[1].upset = -sides[0].lead, -sides[0].upset
-        for f in range(COUNT):
-            b.step[f], b.shrink[f] = -a.step[f], a.shrink[f]
-        for e in range(len(a.elo_step)):
-            b.elo_step[e] = -a.elo_step[e]
+        blend(b.step, 0.0, a.step, -1.0)
+        blend(b.shrink, 0.0, a.shrink, 1.0)
+        blend(b.elo_step, 0.0, a.elo_step, -1.0)
 
 
 @compiled
@@ -213,7 +213,7 @@ def absorb(m: Any, row: Any) -> None:
         for at in range(side.start, side.start + side.members):
             player, belief = items[members[at]], m.beliefs[at - first.start]
             filters.update(model, own, belief, player, now.part, last.start + last.members - first.start)
-            elo.update(own, player)
+            blend(player.elo, 1.0, own.elo_step, 1.0)
             player.climb += own.step[RESULTS] * now.part * belief.doubt[RESULTS]
             home_surprise -= player.home / side.members
     for s in range(count):

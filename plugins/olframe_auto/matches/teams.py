@@ -11,14 +11,9 @@ from typing import Any
 
 from olframe_auto.compiled import compiled
 from olframe_auto.matches import features, filters
-from olframe_auto.matches.filters import COUNT, KNOWN, LOG_SIZE
-from olframe_auto.rounds import add_to, mean_without, rest_of
-
-
-@compiled
-def _blend(mean: Any, values: Any, share: float, is_first: bool) -> None:
-    for at in range(len(mean)):
-        mean[at] = (0 if is_first else mean[at]) + share * values[at]
+from olframe_auto.matches.filters import KNOWN, LOG_SIZE
+from olframe_auto.rounds import mean_without, rest_of
+from olframe_auto.vectors import blend
 
 
 @compiled
@@ -31,7 +26,7 @@ def recall(
     for at in range(size):
         filters.recall(model, items, beliefs[at], items[members[start + at]], row.time)
         if items[members[start + at]].games:
-            add_to(total.skill, beliefs[at].skill, known == 0)
+            blend(total.skill, known > 0, beliefs[at].skill, 1.0)
             known += 1
     part = math.sqrt(count / size)
     for s in range(count):
@@ -46,24 +41,23 @@ def recall(
             if player.games:
                 own.size[KNOWN] += share
             elif known:
-                for f in range(COUNT):
-                    belief.skill[f] += filters.pairing(model) * (total.skill[f] / known - belief.skill[f])
-            for f in range(COUNT):
-                own.skill[f] = (own.skill[f] if k else 0.0) + part * (belief.skill[f] - model.field[f])
-            _blend(own.doubt, belief.doubt, part * part, k == 0)
-            _blend(own.community, player.community, share, k == 0)
-            _blend(own.elo, player.elo, share, k == 0)
+                blend(belief.skill, 1 - filters.pairing(model), total.skill, filters.pairing(model) / known)
+            blend(own.skill, k > 0, belief.skill, part)
+            blend(own.skill, 1.0, model.field, -part)
+            blend(own.doubt, k > 0, belief.doubt, part * part)
+            blend(own.community, k > 0, player.community, share)
+            blend(own.elo, k > 0, player.elo, share)
             if is_asked:
                 features.write_traits(belief.traits, player, belief)
-                _blend(own.traits, belief.traits, share, k == 0)
+                blend(own.traits, k > 0, belief.traits, share)
     for s in range(count if count > 2 else 0):
         own = profiles[s]
-        add_to(total.skill, own.skill, s == 0)
-        add_to(total.doubt, own.doubt, s == 0)
-        add_to(total.size, own.size, s == 0)
-        add_to(total.community, own.community, s == 0)
-        add_to(total.elo, own.elo, s == 0)
-        add_to(total.traits, own.traits, s == 0)
+        blend(total.skill, s > 0, own.skill, 1.0)
+        blend(total.doubt, s > 0, own.doubt, 1.0)
+        blend(total.size, s > 0, own.size, 1.0)
+        blend(total.community, s > 0, own.community, 1.0)
+        blend(total.elo, s > 0, own.elo, 1.0)
+        blend(total.traits, s > 0, own.traits, 1.0)
     return part
 
 

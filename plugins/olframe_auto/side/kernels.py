@@ -18,10 +18,22 @@ from olframe_auto.compiled import compiled
 from olframe_auto.mixture import INFORMED, STAGES, WHOLE
 from olframe_auto.mixture import ODDS as THE_ODDS
 from olframe_auto.pairs import slot_of
-from olframe_auto.rounds import add_to, asked, mean_without, rest_of
+from olframe_auto.rounds import asked, mean_without, rest_of
 from olframe_auto.side import effects, features
 from olframe_auto.side.effects import TEXT, category_key, member_key
-from olframe_auto.side.features import BEFORE, CONTEXT, DRAW, KINDS, ODDS, OF_BEING_FIRST, OF_DRAWS, OF_THE_LEAD, PRICE, WIN
+from olframe_auto.side.features import (
+    BEFORE,
+    CONTEXT,
+    DRAW,
+    KINDS,
+    ODDS,
+    OF_BEING_FIRST,
+    OF_DRAWS,
+    OF_THE_LEAD,
+    PRICE,
+    WIN,
+)
+from olframe_auto.vectors import blend
 from olframe_common.records import record
 
 # The prior variance and the drift, for each of the three filters.
@@ -153,7 +165,7 @@ def recall(m: Any, row: Any, was: int, is_over: bool) -> None:
                 effect = table[slot_of(table, member_key(c, kind, m.members[side.start + k], value))]
                 for at in range(3):
                     trait.members[at] += effect.mean[at] / side.members
-            add_to(m.traits[count, c].all, trait.all, s == 0)
+            blend(m.traits[count, c].all, s > 0, trait.all, 1.0)
 
 
 @compiled
@@ -315,7 +327,9 @@ def _absorb_round(m: Any, row: Any, c: int) -> bool:
     effect = effects.enter(m.models[0], m.effects, key)
     if row.sides == 2:
         result = 1.0 if first.result == 0 else -1.0
-        effects.teach(effect, OF_DRAWS, _OF_A_ROUND, row, 1.0, row.plain_draw + own.category[OF_DRAWS], result)
+        effects.teach(
+            effect, OF_DRAWS, _OF_A_ROUND, row, 1.0, row.plain_draw + own.category[OF_DRAWS], result
+        )
     for s in range(asked(row)):
         side = m.sides[row.start + s]
         for at, x in ((OF_BEING_FIRST, now.even), (OF_THE_LEAD, side.plain)):
@@ -337,7 +351,9 @@ def absorb(m: Any, row: Any) -> None:
         is_known = kind == CONTEXT and _absorb_round(m, row, c)
         if count == 2 and kind == BEFORE:
             column.duels = min(column.duels + 1, _MEMORY)
-            column.alike += ((m.values[row.start, c] == m.values[row.start + 1, c]) - column.alike) / column.duels
+            column.alike += (
+                (m.values[row.start, c] == m.values[row.start + 1, c]) - column.alike
+            ) / column.duels
         for s in range(count):
             side, own, value = m.sides[row.start + s], m.traits[s, c], m.values[row.start + s, c]
             # The second side of a duel learns what the first does, from the other end.
@@ -358,4 +374,6 @@ def absorb(m: Any, row: Any) -> None:
                         lead = told.plain + turn * (own.members[at] + now.twin * rest.members[at])
                         effects.teach(effect, at, _IN_A_CATEGORY, row, turn, lead, told.result)
                     else:
-                        effects.move(effect, at, _OF_MARGINS, row, margin - own.members[at] + rest.members[at], 1.0)
+                        effects.move(
+                            effect, at, _OF_MARGINS, row, margin - own.members[at] + rest.members[at], 1.0
+                        )
