@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from olframe.cli.coming import side_text
 from olframe.cli.console import console, say
 from olframe.cli.listing import Column, print_table, write_csv
 from olframe.cli.models import add_model, inputs, taught_model
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from olframe.predictor.backtest import Backtest
+    from olframe.predictor.model import Predictor
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    args.history += args.later_files
     check_output("--out", args.out, inputs(args))
     check_output("--plot", args.plot, {**inputs(args), "forecasts of --out": args.out})
     if args.model and not args.model.exists():
@@ -49,30 +53,45 @@ def run(args: argparse.Namespace) -> int:
         with warnings.catch_warnings(
             action="ignore"
         ):  # the backtest's notes tell of rows that are not listed
-            write_csv(_forecasts(test.to_frame(), model.history()), args.out)
+            write_csv(_forecasts(test.to_frame(), model), args.out)
     if args.json:
         for note in test.notes:
             say(note)
-        print(
-            json.dumps(
-                {key: getattr(test, key) for key in ("rows", "log_loss", "error_rate", "rivals", "guarantee")}
-            )
-        )
+        keys = ("rows", "log_loss", "error_rate", "rivals", "guarantee", *["worth"] * bool(test.worth))
+        print(json.dumps({key: getattr(test, key) for key in keys}))
     else:
         _print(test)
     return 0
 
 
-def _forecasts(forecasts: pl.DataFrame, history: pl.DataFrame) -> list[Column]:
-    rows = history[forecasts["row"]]
+def _forecasts(forecasts: pl.DataFrame, model: Predictor) -> list[Column]:
+    rows = model.history()[forecasts["row"]]
     numbers = [Column(column.name, column.to_list(), "g") for column in forecasts]
     times = Column("time", [None if time is None else str(time) for time in rows["time"]], "s")
-    return [
-        numbers[0],
-        times,
-        *(Column(side, rows[side].to_list()) for side in ("first", "second")),
-        *numbers[1:],
+    is_events, members = "event" in forecasts, model.reading.columns.members
+    sides = [
+        Column(side, [side_text(names, members) for names in rows[side].to_list()])
+        for side in (["name"] if is_events else ["first", "second"])
     ]
+    if is_events:
+        sides.append(Column("place", rows["place"].to_list(), "d"))
+    return [*numbers[: 1 + is_events], times, *sides, *numbers[1 + is_events :]]
+
+
+def _shown(test: Backtest) -> list[str]:
+    """Every rival, but of a family with many settings only the best."""
+    rivals, families = test.rivals, dict[str, list[str]]()
+    for name in rivals:
+        family = (
+            "Elos"
+            if name.startswith("elo,")
+            else "filters"
+            if name.endswith((" filter", " effects"))
+            else name
+        )
+        families.setdefault(family, []).append(name)
+    best = [min(names, key=rivals.__getitem__) for names in families.values()]
+    return sorted(best, key=lambda name: (name == "base rates", name not in ("olframe", "odds")))
 
 
 def _print(test: Backtest) -> None:
@@ -82,16 +101,30 @@ def _print(test: Backtest) -> None:
     size = f"{counted(test.rows, 'result')} in {counted(test.moments, 'moment')}"
     console().print(paragraphs([f"{size}, each forecast from what was known before its moment."]))
     print()
-    losses, errors, by_moment = zip(*test.scores.values(), strict=True)
+    shown = _shown(test)
+    losses, errors, by_moment = zip(*map(test.scores.__getitem__, shown), strict=True)
     print_table(
         [
-            Column("forecaster", list(test.scores)),
+            Column("forecaster", shown),
             Column("log loss", losses, ".4f"),
             Column("errors", errors, ".1%"),
             *([Column("log loss by moment", by_moment, ".4f")] if test.moments < test.rows else []),
         ]
     )
     print()
+    said = ["Of each family of rivals, such as Elo, only the setting that did best is shown; --json has all."]
+    if test.guarantee is not None:
+        loss = "log loss by moment" if test.moments < test.rows else "log loss"
+        said.append(
+            f"Whatever the results, olframe's {loss} could not have exceeded that of any of its "
+            f"{len(test.scores) - 1} rivals by more than {math.ceil(test.guarantee * 1e4) / 1e4:.4f}."
+        )
+    console().print(paragraphs(said))
+    print()
+    if test.worth:
+        worth = Column("log loss saved", [round(gain, 4) + 0.0 for gain in test.worth.values()], ".4f")
+        print_table([Column("side information", list(test.worth)), worth])
+        print()
     bins = test.calibration()
     print_table(
         [
@@ -105,6 +138,7 @@ def _print(test: Backtest) -> None:
         ]
     )
     print()
-    console().print(
-        paragraphs(["Log loss is over win, draw and loss; errors are over results not drawn.", *test.notes])
-    )
+    said = ["Log loss is over win, draw and loss; errors are over results not drawn."]
+    said += ["An event counts as the mean of its pairs with different places."] * ("event" in test.to_frame())
+    said += ["What a column saved is how much higher the log loss is without it alone."] * bool(test.worth)
+    console().print(paragraphs([*said, *test.notes]))

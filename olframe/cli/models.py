@@ -116,5 +116,6 @@ def _learn(model: Predictor, history: Any, args: argparse.Namespace) -> bool:
         raise InputError(f"{model.reading.source} has no result to learn")
     skipped = f", and skipped {learned.skipped:,} already learned" if learned.skipped else ""
     names = counted(len(model.names), "name")
-    say(f"Learned {counted(learned.rows, 'row')}{skipped}. The model knows {names}.")
+    unit = "event" if model.reading.columns.by_entrant else "row"
+    say(f"Learned {counted(learned.rows, unit)}{skipped}. The model knows {names}.")
     return bool(learned.rows)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import math
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from olframe.base.files import locked
-from olframe.cli.columns import column_options
+from olframe.cli.coming import forecasts
 from olframe.cli.console import say
 from olframe.cli.listing import Column, print_table, write_csv
 from olframe.cli.models import add_model, inputs, taught_model
@@ -19,14 +18,13 @@ from olframe.errors import InputError
 if TYPE_CHECKING:
     from olframe.predictor.model import Predictor
 
-_HEADINGS = {"gambling": ("first_wins", "draw", "second_wins"), "max-cut": ("same_side", "draw", "opposed")}
-_NAMES_FLAGGED = 20
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser, "resume from this file, and save to it")
     answer = parser.add_mutually_exclusive_group()
-    answer.add_argument("--pairs", type=Path, metavar="FILE", help="print probabilities for these pairs")
+    answer.add_argument(
+        "--pairs", type=Path, metavar="FILE", help="print probabilities for these coming matches or events"
+    )
     answer.add_argument(
         "--ranking", action="store_true", help="print the ranking, or the sides (the default)"
     )
@@ -37,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    args.history += args.later_files
     if args.top is not None and (args.top < 1 or args.pairs):
         raise InputError("--top takes a number from 1, and goes with a ranking")
     if args.model and not args.model.resolve().parent.is_dir():
@@ -52,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     ):
         model, has_changed = taught_model(args)
         then = model if args.at is None else _at(model, args.at)
-        columns = _probabilities(then, args) if args.pairs else _ranking(then, args.top, args.at)
+        columns = forecasts(then, args) if args.pairs else _ranking(then, args.top, args.at)
         if args.model and has_changed:
             model.save(args.model)
     if args.out or args.csv:
@@ -83,48 +82,4 @@ def _ranking(model: Predictor, top: int | None, time: str | None) -> list[Column
         Column("score", scores, ".3f"),
         *([Column("uncertainty", doubts, ".3f")] if None not in doubts else []),
         Column("results", [appearances[name] for name in names], ",d"),
-    ]
-
-
-def _probabilities(model: Predictor, args: argparse.Namespace) -> list[Column]:
-    from olframe.data.names import closest_names
-    from olframe.data.pairs_table import read_pairs
-
-    known = [str(name) for name in model.names]
-    # With a history, the flags are about its columns, which the model now remembers.
-    named = {} if args.history else column_options(args)
-    pairs, reading = read_pairs(args.pairs, model.reading, set(known), **named)
-    for note in reading.notes:
-        say(note)
-    if not len(pairs):
-        say(f"warning: {args.pairs} lists no pair")
-    former = model.renamed
-    unknown = [name for name in pairs.names if name not in model and name not in former]
-    hints = {name: f" (closest: {near!r})" for name, near in closest_names(unknown, known).items()}
-    flags = {name: f"{name!r} is unknown{hints.get(name, '')}" for name in unknown}
-    for flag in list(flags.values())[:_NAMES_FLAGGED]:
-        say(f"warning: {flag}; it is taken for an average newcomer")
-    if len(flags) > _NAMES_FLAGGED:
-        say(f"warning: {len(flags) - _NAMES_FLAGGED:,} more names are not in the history")
-
-    neutral, times = (pairs["neutral"] | args.winner_first).tolist(), pairs["time"].tolist()
-    firsts, seconds = ([pairs.names[item] for item in side] for side in pairs.pairs.T.tolist())
-    chances: list[tuple[float | None, ...]] = []
-    notes = []
-    for first, second, is_neutral, time in zip(firsts, seconds, neutral, times, strict=True):
-        if str(former.get(first, first)) == str(former.get(second, second)):
-            chances.append((None, None, None))
-            notes.append("an item cannot be paired with itself")
-        else:
-            when = args.at if math.isnan(time) else time
-            chances.append(model.probabilities(first, second, neutral=is_neutral, time=when))
-            notes.append("; ".join(flags[name] for name in (first, second) if name in flags))
-    return [
-        Column("first", firsts),
-        Column("second", seconds),
-        *(
-            Column(heading, [row[at] for row in chances], ".1%")
-            for at, heading in enumerate(_HEADINGS[model.game])
-        ),
-        *([Column("note", notes)] if any(notes) or args.out or args.csv else []),
     ]

@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "files",
-        nargs="+",
+        nargs="*",
         metavar="FILE",
         help="tables of results, a graph or a formula; - is standard input",
     )
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="for the shuffles and the learners (default: 0)")
     add("--horizon", choices=("known", "hidden"), default="known", help="whether learners know the length")
     add("--json", action="store_true", help="print a list with one record for each match")
-    add_columns(parser)
+    add_columns(parser, for_model=False)
     add = parser.add_argument_group("node-labels").add_argument
     add("--labels", metavar="FILE|ATTRIBUTE", help="a file of vertices and classes, or a vertex attribute")
     add("--positive", metavar="CLASS", help="the class that plays the rest (default: the largest)")
@@ -52,6 +52,9 @@ def run(args: argparse.Namespace) -> int:
     from olframe.results.terminal import paragraphs, render
     from olframe.running.run import Run
 
+    args.files += args.later_files
+    if not args.files:
+        raise InputError("give a FILE to replay")
     options = column_options(args) | {"directed": not args.undirected}
     options |= {key: getattr(args, key) for key in ("labels", "positive", "weight", "budget")}
     source = args.files[0] if len(args.files) == 1 else args.files

@@ -2,30 +2,76 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import Any, TypeAlias
 
 import attrs
 
-from olframe.data.words import counted
+from olframe.data.words import counted, heading_words
 from olframe.errors import InputError, unknown
 
 ColumnName: TypeAlias = str | int
 """A heading, or a position from 1."""
 
 A_FRAME = "the frame"
-MEANINGS = ("items", "scores", "outcome", "time", "neutral")
+MEANINGS = ("items", "scores", "outcome", "time", "neutral", "event", "place", "team")
+KINDS = ("context", "before", "after")
+SINGLE = "none"
+"""As ``members``, it says that a cell is one name whatever it holds."""
+
+Pieces: TypeAlias = dict[str, tuple[ColumnName, ...]]
+"""The columns of each piece of side information."""
 
 
-def _two(value: Sequence[ColumnName] | None) -> tuple[ColumnName, ...]:
-    if value is None or (isinstance(value, tuple | list) and not value):
-        return ()
-    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
-        raise InputError(
-            f"items and scores must each be two columns, such as ('home', 'away'); got {value!r}"
-        )
-    return tuple(value)
+def _several(value: Any) -> tuple[Any, ...]:
+    if isinstance(value, set | frozenset | Mapping):
+        raise InputError(f"give columns in a list, in their order; got {value!r}")
+    is_one = isinstance(value, str) or not hasattr(value, "__len__")
+    return () if value is None else (value,) if is_one else tuple(value)
+
+
+def _of_sides(value: Any) -> tuple[ColumnName, ...]:
+    """A column for each side. A team's several are joined, as in a1+a2."""
+    if len(sides := _several(value)) > 2:
+        raise InputError(f"{TWO_COLUMNS}; got {value!r}")
+    return tuple("+".join(map(str, side)) if isinstance(side, tuple | list) else side for side in sides)
+
+
+TWO_COLUMNS = (
+    "items and scores must each be two columns, such as ('home', 'away'), or one beside event and place"
+)
+
+
+def is_position(column: ColumnName) -> bool:
+    """Of a column as it is remembered, where text is a heading unless it joins positions."""
+    return not isinstance(column, str) or bool(re.fullmatch(r"\d+(\+\d+)+", column))
+
+
+def shared_name(columns: Sequence[ColumnName]) -> str:
+    """What to call a piece of side information.
+
+    >>> [shared_name(two.split()) for two in ("rank1 rank2", "w_ace l_ace", "WRank LRank", "age", "3 4")]
+    ['rank', 'ace', 'Rank', 'age', '3_4']
+    """
+    texts = list(map(str, columns))
+    if len(texts) != 2 or texts[0].isdecimal():
+        return "_".join(texts)
+    words = [word for word in heading_words(texts[0]) if word in heading_words(texts[1])]
+    run = SequenceMatcher(None, texts[0], texts[1]).find_longest_match()
+    return "_".join(words) or texts[0][run.a : run.a + run.size] or "_".join(texts)
+
+
+def _pieces(value: Any) -> Pieces:
+    if isinstance(value, Mapping):
+        return {str(name): _several(columns) for name, columns in value.items()}
+    pieces: Pieces = {}
+    for columns in dict.fromkeys(map(_several, _several(value))):
+        name = shared_name(columns)
+        pieces["_".join(map(str, columns)) if name in pieces else name] = columns
+    return pieces
 
 
 def _one(value: Any) -> tuple[ColumnName, ...]:
@@ -38,25 +84,37 @@ def _one(value: Any) -> tuple[ColumnName, ...]:
 class Columns:
     """How to read a table of results. A meaning that was not named has no columns.
 
+    ``members`` separates the names in a cell. A table with a row for each entrant has one column of
+    ``items``, an ``event``, a ``place`` or ``scores``, and perhaps a ``team``.
     ``no_time`` keeps an evident column of dates from being used. ``in_order`` says that the table's order
     is the order of play, and None that nobody has said. ``far_dates`` accepts a lone date far from the rest.
     """
 
-    items: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
+    items: tuple[ColumnName, ...] = attrs.field(default=None, converter=_of_sides)
     outcome: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
-    scores: tuple[ColumnName, ...] = attrs.field(default=None, converter=_two)
+    scores: tuple[ColumnName, ...] = attrs.field(default=None, converter=_of_sides)
     winner_first: bool = attrs.field(default=False, converter=bool)
     time: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
     neutral: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
     no_time: bool = attrs.field(default=False, converter=bool)
     in_order: bool | None = None
     far_dates: bool = False
+    members: str | None = None
+    event: tuple[ColumnName, ...] = attrs.field(default=None, converter=_several)
+    place: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
+    team: tuple[ColumnName, ...] = attrs.field(default=None, converter=_one)
+    context: Pieces = attrs.field(default=None, converter=_pieces)
+    before: Pieces = attrs.field(default=None, converter=_pieces)
+    after: Pieces = attrs.field(default=None, converter=_pieces)
+    odds: tuple[ColumnName, ...] = attrs.field(default=None, converter=_several)
 
     def __attrs_post_init__(self) -> None:
         if self.outcome and self.winner_first:
             raise InputError("give only one of outcome and winner_first")
         if self.time and self.no_time:
             raise InputError("give only one of time and no_time")
+        if self.members is not None and not (isinstance(self.members, str) and self.members):
+            raise InputError(f"members is a separator, such as '|', or {SINGLE!r}; got {self.members!r}")
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Columns:
@@ -70,8 +128,25 @@ class Columns:
         return tuple(column for meaning in MEANINGS for column in getattr(self, meaning))
 
     @property
+    def pieces(self) -> Pieces:
+        """The side information, by its names in ``Contests``."""
+        named = {f"{kind}/{name}": at for kind in KINDS for name, at in getattr(self, kind).items()}
+        return named | ({"odds": self.odds} if self.odds else {})
+
+    def with_pieces(self, pieces: Pieces) -> Columns:
+        kinds: dict[str, Any] = {
+            kind: {name.partition("/")[2]: at for name, at in pieces.items() if name.startswith(kind)}
+            for kind in KINDS
+        }
+        return attrs.evolve(self, **kinds, odds=pieces.get("odds"))
+
+    @property
+    def by_entrant(self) -> bool:
+        return bool(self.event or self.place or self.team) or len(self.items) == 1
+
+    @property
     def has_result(self) -> bool:
-        return bool(self.outcome or self.scores or self.winner_first)
+        return bool(self.outcome or self.scores or self.winner_first or self.place)
 
 
 OPTIONS = tuple(attrs.fields_dict(Columns))
@@ -136,6 +211,8 @@ class Reading:
     origin: Origin = Origin()
     numeric: bool = False
     """A frame held the names as whole numbers."""
+    entries: Any = attrs.field(default=None, eq=False)
+    """For coming events, a frame of each row's ``event``, ``name`` and ``side``, in the table's order."""
 
     @property
     def calendar(self) -> bool:

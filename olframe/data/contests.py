@@ -84,7 +84,7 @@ class Contests:
     words: Words = attrs.field(factory=dict)
 
     @classmethod
-    def duels(cls, names: Sequence[Any], pairs: NDArray[Any], **columns: NDArray[Any] | None) -> Contests:
+    def duels(cls, names: Any, pairs: NDArray[Any], **columns: NDArray[Any] | None) -> Contests:
         """From arrays with a row for each result. A column that is None is left out."""
         given = {name: column for name, column in {"item": pairs, **columns}.items() if column is not None}
         flat = {name: np.asarray(column, field_of(name).dtype).reshape(-1) for name, column in given.items()}
@@ -145,7 +145,7 @@ class Contests:
     def take(self, rows: NDArray[Any]) -> Contests:
         """The results at these positions, in that order."""
         if not self.is_duels:
-            return self._rearranged(rows, _parts(self.first_sides[rows], self._counts("sides", rows)))
+            return self._rearranged(rows, runs(self.first_sides[rows], self._counts("sides", rows)))
         taken = {
             name: column[rows] if len(column) == self.count else column.reshape(-1, 2).take(rows, 0).ravel()
             for name, column in self.columns.items()
@@ -159,7 +159,7 @@ class Contests:
         at = {
             "result": rows,
             "side": sides,
-            "member": _parts(self.first_members[sides], self._counts("members", sides)),
+            "member": runs(self.first_members[sides], self._counts("members", sides)),
         }
         taken = {name: column[at[field_of(name).level]] for name, column in self.columns.items()}
         return Contests(self.names, len(rows), taken, self.words)
@@ -259,6 +259,6 @@ def places_of(marks: Floats, sides: Ints) -> Ints:
     return places
 
 
-def _parts(starts: Ints, sizes: NDArray[Any]) -> Ints:
+def runs(starts: Ints, sizes: NDArray[Any]) -> Ints:
     """The positions in runs of these sizes, from these starts."""
     return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())

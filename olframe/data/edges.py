@@ -57,6 +57,8 @@ def class_names(texts: pl.Series) -> pl.Series:
 def read_edges(source: Any, items: Sequence[ColumnName] | None, weight: ColumnName | None) -> Edges:
     """An edge list: two columns of vertices, and perhaps one of weights."""
     columns = Columns(items=items)
+    if len(columns.items) == 1:
+        raise InputError(f"items must be two columns of vertices; got {items!r}")
     table = open_table(source, (*columns.items, weight))
     if table.width < 2:
         raise InputError(f"{table.name} is no edge list, which has two vertices on each line")

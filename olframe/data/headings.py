@@ -39,6 +39,25 @@ _ABBREVIATED |= {
 _TWIN = re.compile(r"(?i)(score|goals|points|pts)(\.1)?")
 ROLES = {"winner", "loser", "outcome", "result", "label", "class"}
 _HEADING_WORDS = ROLES.union(_NAMES, *(one | other for one, other in SIDES), {"one", "two", "date", "time"})
+_HEADING_WORDS |= {"race", "event", "driver", "place", "position"}
+_EVENTS = {"race", "event", "heat", "contest", "competition", "game", "match"}
+_ENTRANTS = {
+    "driver",
+    "rider",
+    "runner",
+    "athlete",
+    "horse",
+    "player",
+    "competitor",
+    "entrant",
+    "participant",
+}
+_OF_ENTRANTS = {
+    "event": [_EVENTS],
+    "items": [_ENTRANTS, {"name"}, {"team", "model"}],
+    "place": [{"place", "placing", "placement", "position", "pos", "finish"}, {"rank"}],
+}
+"""The words that head a table with a row for each entrant, the likeliest first."""
 
 
 class Sides(NamedTuple):
@@ -87,6 +106,41 @@ def side_pairs(table: Table) -> list[Sides]:
     found = [sides for sides in _pairs(table) if sides.rest <= _NAMES and not could_be_figures(sides)]
     best = min(map(rank, found), default=None)
     return [sides for sides in found if rank(sides) == best]
+
+
+def entrant_columns(table: Table, meaning: str) -> list[int]:
+    """The likeliest columns of the event, the items or the place, where each entrant has a row."""
+    fillers = {"finishing", "final"} if meaning == "place" else {"name", "id"}
+    fillers |= {"no", "number"} if meaning == "event" else set()
+    words = [words_of(table, at) for at in range(table.width)]
+    for telling in _OF_ENTRANTS[meaning]:
+        if found := [at for at, own in enumerate(words) if own & telling and own <= telling | fillers]:
+            return [at for at in found if meaning == "event" or "id" not in words[at]] or found
+    return []
+
+
+def turn_of(table: Table, columns: Sequence[int], items: Sequence[int], numbered: bool = False) -> int:
+    """1 if the first and last ``columns`` are marked as the ``items`` are, -1 if the other way, or else 0.
+
+    If ``numbered``, items with no numbers of their own are 1 and 2 as they stand in the table.
+    """
+
+    def turn(one: int, other: int, marks: tuple[set[str], set[str]]) -> int:
+        first, second = words_of(table, one), words_of(table, other)
+        if not first & second and table.heading(one)[1:] == table.heading(other)[1:]:  # as WRank and LRank
+            first, second = ({table.heading(at)[:1].lower()} for at in (one, other))
+        left, right = first - second, second - first
+        return bool(left & marks[0] and right & marks[1]) - bool(left & marks[1] and right & marks[0])
+
+    turns = [turn(columns[0], columns[-1], marks) * turn(items[0], items[-1], marks) for marks in SIDES]
+    by_number = numbered * turn(columns[0], columns[-1], ({"1"}, {"2"})) * (1 if items[0] < items[-1] else -1)
+    return next(filter(None, turns), by_number)
+
+
+def pair_called(table: Table, name: str) -> list[int]:
+    """The two sides' columns of this name, such as rank1 and rank2, if there is just one such pair."""
+    found = [sides.columns for sides in _pairs(table) if sides.rest == _words(name)]
+    return found[0] if len(found) == 1 else []
 
 
 def are_by_result(table: Table, items: list[int]) -> bool:

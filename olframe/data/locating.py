@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from olframe.data import headings
-from olframe.data.columns import A_FRAME, MEANINGS, Ambiguous, Columns, Reading
+from olframe.data.columns import A_FRAME, MEANINGS, TWO_COLUMNS, Ambiguous, Columns, Reading, is_position
 from olframe.data.table import Table
 from olframe.data.times import date_readings, is_calendar
 from olframe.data.words import FLAGS, MISSING, heading_key
@@ -29,9 +29,12 @@ _GROUNDS = {"neutral", "is", "site", "venue", "ground", "field", "court"}
 def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns | None:
     """Add what the user left unsaid from an ``earlier`` reading, if the table is laid out as that one was."""
     was, by_heading = earlier.columns, table.has_own_header
-    if not was.items or by_heading != isinstance(was.items[0], str):
+    if not was.items or by_heading == is_position(was.items[0]):
         return None
-    keys = ["items"] if columns.has_result else ["items", "outcome", "scores", "winner_first"]
+    if columns.by_entrant and not was.by_entrant:
+        return None
+    keys = ["items", *(key for key in ("event", "team") if not getattr(columns, key))]
+    keys += [] if columns.has_result else ["outcome", "scores", "winner_first", "place"]
     keys += [] if columns.time or columns.no_time else ["time", "no_time"]
     taken = {key: getattr(was, key) for key in keys}
     if columns.scores and was.scores and was.winner_first:
@@ -41,9 +44,9 @@ def inherit(columns: Columns, earlier: Reading, table: Table) -> Columns | None:
     fits = table.width == earlier.width or (
         by_heading and not (wanted.winner_first and table.width > earlier.width)
     )
-    if not fits or not all(map(table.matches, wanted.named)):
+    if not fits or not all(map(table.has, wanted.named)):
         return None
-    if columns.items and list(map(table.find, columns.items)) != list(map(table.find, was.items)):
+    if columns.items and list(map(table.team, columns.items)) != list(map(table.team, was.items)):
         return None
     if not columns.neutral and all(map(table.matches, was.neutral)):
         gained = neutral_columns(table) if 0 < earlier.width < table.width else []
@@ -57,11 +60,19 @@ def locate(columns: Columns, table: Table, is_inherited: bool = False) -> tuple[
     """The columns that are named, or else evident, or else the defaults; and whether the first item won.
 
     Under "check" is a column of outcomes that evident scores should agree with; "draw" marks draws.
+    The "items" are each side's first column, and its "mates" are the others.
     """
-    found = {key: [table.find(column) for column in getattr(columns, key)] for key in MEANINGS}
-    taken = [at for group in found.values() for at in group]
+    found = {key: [table.team(column)[0] for column in getattr(columns, key)] for key in MEANINGS}
+    for column in {column for key in MEANINGS[1:] for column in getattr(columns, key)}:
+        table.find(column)  # only names can be joined
+    found["mates"] = [at for side in columns.items for at in table.team(side)[1:]]
+    taken = [at for key, group in found.items() for at in group if key != "event"]
     if twice := [at for at in taken if taken.count(at) > 1]:
         raise InputError(f"{table.name}: {table.title(twice[0])} is given twice")
+    if columns.by_entrant or (not (columns.items or columns.outcome) and lists_entrants(table, columns)):
+        return locate_entrants(columns, table, found), False
+    if len(columns.scores) == 1:
+        raise InputError(f"{TWO_COLUMNS}; got {columns.scores[0]!r}")
     pairs = [] if columns.items else [sides.columns for sides in headings.side_pairs(table)]
     if pairs := [pair for pair in pairs if not set(pair) & set(taken)]:
         found["items"] = _only(table, "items", pairs)
@@ -74,6 +85,8 @@ def locate(columns: Columns, table: Table, is_inherited: bool = False) -> tuple[
     has_result = bool(winner_first or found["outcome"] or found["scores"])
     free = [at for at in range(table.width) if not any(at in group for group in found.values())]
     needs = 2 * (not found["items"]) + (not has_result)
+    told = {table.find(column) for piece in columns.pieces.values() for column in piece if needs}
+    free = [at for at in free if at not in told]
     dates = [] if columns.time or columns.no_time or len(free) <= needs else date_columns(table, free)
     if len(dates) == 1 or (dates and pairs and not columns.in_order):
         found["time"] = _only(table, "time", [[at] for at in dates])
@@ -92,6 +105,44 @@ def locate(columns: Columns, table: Table, is_inherited: bool = False) -> tuple[
     if winner_first or not found["scores"]:
         found["draw"] = _draw_columns(table, found["items"], winner_first)
     return found, winner_first
+
+
+def lists_entrants(table: Table, columns: Columns) -> bool:
+    """Whether the headings are those of a table with a row for each entrant."""
+    needed = ("event", "items") if len(columns.scores) == 1 else ("event", "items", "place")
+    return all(headings.entrant_columns(table, key) for key in needed) and not headings.side_pairs(table)
+
+
+def locate_entrants(columns: Columns, table: Table, found: Located, is_played: bool = True) -> Located:
+    """Add the evident columns to those ``found``, in a table with a row for each entrant."""
+    if max(len(columns.items), len(columns.scores)) > 1:
+        raise InputError(
+            "with a row for each entrant (event, place or team), items and scores are one column"
+        )
+    for key in ("outcome", "winner_first", "neutral"):
+        if getattr(columns, key):
+            raise InputError(f"{key} does not apply where each entrant has a row; give place or scores")
+    taken = {at for key, group in found.items() for at in group if key != "time"}
+    for key in ("event", "items", *["place"] * (is_played and not found["scores"])):
+        evident = [at for at in headings.entrant_columns(table, key) if at not in taken]
+        if evident and not found[key]:
+            found[key] = evident if key == "event" else _only(table, key, [[at] for at in evident])
+        if not found[key] and (is_played or key == "items"):
+            raise InputError(
+                f"{table.name}: {TWO_COLUMNS}. If each entrant has a row, give --event COL, --items COL, and "
+                f"--place COL or --scores COL; {table.describe()}"
+            )
+    taken = {at for key, group in found.items() for at in group if key != "event"}
+    if not (found["time"] or columns.no_time):
+        dates = date_columns(table, [at for at in range(table.width) if at not in taken])
+        if len(dates) == 1 or (dates and not columns.in_order):
+            found["time"] = _only(table, "time", [[at] for at in dates])
+    teams = [at for at in table.matches("team") if at not in taken][:1]
+    if teams and is_played and not (columns.items or columns.team):  # a driver's team is no side
+        keys = [*found["event"], *teams, *(found["place"] or found["scores"])]
+        rows = list(zip(*map(table.head, keys), strict=False))
+        found["team"] = teams if len({row[:-1] for row in rows}) == len(set(rows)) < len(rows) else []
+    return found
 
 
 def _find_result(columns: Columns, table: Table, found: Located) -> bool:
@@ -183,8 +234,16 @@ def _holds_dates(words: set[str], cells: list[str]) -> bool:
     return 2 * sum(map(is_date, cells)) > len(cells) and not words & _OTHER_TIMES
 
 
+def teams_of(columns: Columns, located: Located, table: Table) -> list[list[int]]:
+    """Each side's columns of names."""
+    named = {side[0]: side for side in map(table.team, columns.items if located.get("mates") else ())}
+    return [named.get(at, [at]) for at in located["items"]]
+
+
 def as_found(columns: Columns, located: Located, table: Table, winner_first: bool) -> Columns:
     """The columns that were used."""
     names: dict[str, Any] = {key: tuple(map(table.label, located[key])) for key in MEANINGS}
+    if located["mates"]:
+        names["items"] = [list(map(table.label, side)) for side in teams_of(columns, located, table)]
     no_time = columns.no_time or bool(columns.in_order and not located["time"])
     return attrs.evolve(columns, **names, no_time=no_time, winner_first=winner_first)

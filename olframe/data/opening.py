@@ -31,7 +31,8 @@ _ADVICE = {
 
 def open_table(source: Any, columns: Iterable[ColumnName | None] = (), known: Container[str] = ()) -> Table:
     """The ``columns`` that the user asked for, and names ``known`` to be items, help to find the header."""
-    named = [column for column in columns if isinstance(column, str) and not column.strip().isdecimal()]
+    texts = [part for column in columns if isinstance(column, str) for part in column.split("+")]
+    named = [text for text in texts if text and not text.strip().isdecimal()]
     tables = [table for part in load(source) for table in _tables(part, named, known)]
     for table in tables:
         if not table.width:
@@ -102,7 +103,8 @@ class JoinedTable(Table):
         return [cell for table, places in found for at in places[:1] for cell in table.head(at)[:50]]
 
     def read(self, **groups: Sequence[int]) -> dict[str, Cells]:
-        self._optional = {at for key in ("neutral", "draw", "check") for at in groups.get(key, ())}
+        self._optional = {at for group in groups.values() for at in group}
+        self._optional -= {at for key in set(MEANINGS) - {"neutral"} for at in groups.get(key, ())}
         return super().read(**groups)
 
     def load(self, columns: Sequence[int], names: Sequence[int]) -> pl.DataFrame:

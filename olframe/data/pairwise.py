@@ -18,13 +18,26 @@ from olframe.data.results_table import each_game_once, read_results, refuse_far_
 from olframe.errors import InputError
 from olframe.games.game import Game
 
+_USE = "use olframe backtest or olframe predict (Predictor in Python)."
+
 
 def read_gambling(source: Any, *, seed: int = 0, **columns: Any) -> Recording:
-    return _recording(*each_game_once(*read_results(source, **columns)), Game.gambling, seed)
+    _refuse_information(Columns.of(columns))
+    rows, reading = read_results(source, **columns)
+    if "sides" in rows or not rows.is_duels:
+        what = "events" if "sides" in rows else "teams"
+        hint = " If each cell is one name, give --members none." * (reading.columns.members is not None)
+        raise InputError(f"{reading.source} holds {what}, and replay plays two items at a time; {_USE}{hint}")
+    return _recording(*each_game_once(rows, reading), Game.gambling, seed)
+
+
+def _refuse_information(columns: Columns) -> None:
+    for name in columns.pieces:
+        raise InputError(f"replay gives learners no side information, such as {name.split('/')[0]}; {_USE}")
 
 
 def read_max_cut(source: Any, *, directed: bool = True, seed: int = 0, **options: Any) -> Recording:
-    columns = Columns.of(options)
+    _refuse_information(columns := Columns.of(options))
     if columns.scores or columns.winner_first:
         raise InputError(
             f"{'scores' if columns.scores else 'winner_first'} does not apply to the game max-cut"

@@ -9,17 +9,18 @@ import numpy as np
 import polars as pl
 
 from olframe.base.aliases import Floats
-from olframe.data import fields, order
-from olframe.data.columns import BY_RESULT, SIDES, Columns, Reading, as_flags
+from olframe.data import entrants, fields, information, order
+from olframe.data.columns import BY_RESULT, SIDES, SINGLE, Columns, Reading, as_flags
 from olframe.data.contests import PLACES, Contests, Mask, time_text
 from olframe.data.hashing import name_hashes, partners, row_hashes
 from olframe.data.headings import are_by_result, has_ties, words_of
 from olframe.data.instances import read_instance
-from olframe.data.locating import Located, ambiguous, as_found, date_columns, inherit, locate
+from olframe.data.locating import Located, ambiguous, as_found, date_columns, inherit, locate, teams_of
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.outcomes import UNPLAYED, Signs, read_outcomes
 from olframe.data.table import Cells, Codes, Table
+from olframe.data.teams import read_cells, refuse_same_teams, split_teams
 from olframe.data.words import FLAGS, counted, listed
 from olframe.errors import InputError
 
@@ -51,52 +52,82 @@ def read_results(
     inherited = inherit(asked, earlier, table)
     columns = inherited or asked
     located, winner_first = locate(columns, table, inherited is not None)
+    by_entrant = len(located["items"]) == 1
+    if game == "max-cut" and (by_entrant or located["mates"] or asked.members not in (None, SINGLE)):
+        raise InputError(f"{table.name}: teams and events are for the game gambling, not max-cut")
     if winner_first and game == "max-cut":
         raise InputError(f"{table.name} lists winners and losers, and max-cut has none; use --game gambling")
-    cells = table.read(**located)
-    sides = cells["items"]
-    names, items, nameless = read_names(sides)
-    blank = nameless[:, 0] & nameless[:, 1]
-    outcomes, scores = _results(cells, names, items, settled, winner_first)
+    pieces, remembered, lacks = information.locate_pieces(table, asked, earlier, located)
+    cells = read_cells(table, teams_of(columns, located, table), located | pieces)
+    members = asked.members or earlier.columns.members if game == "gambling" else SINGLE
+    if by_entrant:
+        dated = cells["items"].filled() & ~entrants.unplaced(cells)
+        times = _times(cells["time"], dated, columns, settled, False) if "time" in cells else None
+        rows, notes, _ = entrants.read_events(cells, times)
+    else:
+        rows, notes = _matches(cells, attrs.evolve(columns, members=members), settled, winner_first, game)
     located["outcome"] = list(cells["outcome"].columns) if "outcome" in cells else []
-    if "draw" in cells:
-        outcomes[fields.read_draws(cells["draw"])] = 0
-    played = (outcomes != UNPLAYED) & ~(blank & winner_first)
-    refuse_nameless(sides, nameless & played[:, None])
-    alone = played & (items[:, 0] == items[:, 1])
-    kept = played & ~alone
-    rows = slice(None) if kept.all() else kept
-    times = _times(cells.pop("time"), kept, columns, settled) if "time" in cells else None
-    located["time"] = [] if times is None else located["time"]
-    neutral = fields.read_flags(cells["neutral"], kept)[rows] if "neutral" in cells else None
-    is_headed = winner_first or are_by_result(table, located["items"])
-    is_unordered = game == "gambling" and _is_by_result(outcomes[rows], is_headed, settled)
-    unordered = np.ones(kept.sum(), bool) if is_unordered else None
-    names, numbered = in_order_of_appearance(names, items[rows])
-    contests = Contests.duels(
-        names.to_list(),
-        numbered,
-        place=PLACES.take(outcomes[rows], axis=0),
-        score=None if scores is None else scores[rows],
-        time=times,
-        neutral=neutral if unordered is None else unordered,
-        unordered=unordered,
-        line=sides.lines[rows],
-    )
-    used = as_found(columns, located, table, winner_first)
+    located["time"] = located["time"] if "time" in rows else []
+    used = as_found(columns, located, table, winner_first).with_pieces(remembered)
+    rows, members, on_teams = split_teams(rows, members, bool(located["mates"]), table.origin)
+    names = pl.Series(rows.names, dtype=pl.String)
     gained = settled.keys() - earlier.conventions.keys()
     notes = (
         *table.notes,
         *_how_read(table, columns, used, located),
         *(f"Dates are read with the {settled[key]}." for key in {fields.SHORT_DATES} & gained),
+        *on_teams,
+        *notes,
+        *lacks,
+        *information.giveaways(rows),
+        *(lookalikes(names) if cells["items"].values.dtype == pl.String else ()),
+    )
+    numeric = all(map(table.holds_numbers, located["items"])) and names.str.contains(r"^-?\d+$").all()
+    used = attrs.evolve(used, members=members)
+    rows = attrs.evolve(rows, names=names.to_list())
+    return rows, Reading(used, table.width, settled, notes, table.origin, numeric)
+
+
+def _matches(
+    cells: dict[str, Cells], columns: Columns, settled: dict[str, str], winner_first: bool, game: str
+) -> tuple[Contests, tuple[str, ...]]:
+    """The played rows of a table of two sides, with a team as one name; and notes."""
+    sides = cells["items"]
+    names, items, nameless = read_names(sides)
+    blank = nameless[:, 0] & nameless[:, 1]
+    outcomes, scores = _results(cells, names, items, settled, winner_first)
+    if "draw" in cells:
+        outcomes[fields.read_draws(cells["draw"])] = 0
+    played = (outcomes != UNPLAYED) & ~(blank & winner_first)
+    refuse_nameless(sides, nameless & played[:, None])
+    alone = played & (items[:, 0] == items[:, 1])
+    refuse_same_teams(sides, alone, columns.members)
+    kept = played & ~alone
+    rows = slice(None) if kept.all() else kept
+    times = _times(cells.pop("time"), kept, columns, settled) if "time" in cells else None
+    neutral = fields.read_flags(cells["neutral"], kept)[rows] if "neutral" in cells else None
+    is_headed = winner_first or are_by_result(sides.table, list(sides.columns))
+    is_unordered = game == "gambling" and _is_by_result(outcomes[rows], is_headed, settled)
+    unordered = np.ones(kept.sum(), bool) if is_unordered else None
+    names, numbered = in_order_of_appearance(names, items[rows])
+    contests = Contests.duels(
+        names,
+        numbered,
+        place=PLACES.take(outcomes[rows], axis=0),
+        score=None if scores is None else scores[rows],
+        time=None if times is None else times[rows],
+        neutral=neutral if unordered is None else unordered,
+        unordered=unordered,
+        line=sides.lines[rows],
+    )
+    contests, notes = information.informed(contests, cells, kept)
+    return contests, (
         *["One side never loses, so its place is taken to be no advantage."]
         * (is_unordered and not is_headed),
         *sides.left_out(~played & ~blank, "not yet played, with no result"),
         *sides.left_out(alone, "pairing an item with itself"),
-        *(lookalikes(names) if sides.values.dtype == pl.String else ()),
+        *notes,
     )
-    numeric = all(map(table.holds_numbers, sides.columns)) and names.str.contains(r"^-?\d+$").all()
-    return contests, Reading(used, table.width, settled, notes, table.origin, numeric)
 
 
 def _results(
@@ -153,18 +184,23 @@ def _is_by_result(outcomes: Signs, is_headed: bool, settled: dict[str, str]) -> 
     return bool(is_so)
 
 
-def _times(cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, str]) -> Floats | None:
-    """Dates that nobody named give way to a stated order, if they are unreadable or contradict it."""
+def _times(
+    cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, str], is_listed: bool = True
+) -> Floats | None:
+    """Dates that nobody named give way to a stated order, if they are unreadable or contradict it.
+
+    Entrants' rows are not ``is_listed`` in that order, since those of one event may be anywhere.
+    """
     if columns.time:
-        return fields.read_times(cells, kept, conventions)[kept]
+        return fields.read_times(cells, kept, conventions)
     settled = dict(conventions)
     try:
-        times = fields.read_times(cells, kept, settled)[kept]
+        times = fields.read_times(cells, kept, settled)
     except InputError as error:
         if columns.in_order:
             return None
         raise InputError(f"{error}. To do without this column, give --in-order or --no-time") from None
-    if columns.in_order and (times[1:] < times[:-1]).any():
+    if columns.in_order and is_listed and (np.diff(times[kept]) < 0).any():
         return None
     conventions.update(settled)
     return times
@@ -172,7 +208,7 @@ def _times(cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, st
 
 def _how_read(table: Table, columns: Columns, used: Columns, located: Located) -> list[str]:
     """One line on the columns that nobody named."""
-    keys, said = ("items", "winner_first", "outcome", "scores", "neutral"), []
+    keys, said = ("event", "items", "team", "place", "winner_first", "outcome", "scores", "neutral"), []
     if table.has_own_header and any(getattr(used, key) and not getattr(columns, key) for key in keys):
         said.append(f"Read with {as_flags({key: getattr(used, key) for key in keys})}.")
     said += [f"Draws are marked in {table.title(at)}." for at in located.get("draw", ())]
@@ -191,7 +227,7 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
 
     A table too short to tell, or cut between a game's two rows, is taken to be like the one before it.
     """
-    if reading.columns.in_order or not len(rows):
+    if reading.columns.in_order or not len(rows) or "sides" in rows:
         return rows, reading
     if "time" not in rows:
         if (
@@ -216,6 +252,7 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
     notes: tuple[str, ...] = ()
     if merges:
         _refuse_contradictions(rows.take(np.flatnonzero(~paired)), reading)
+        information.refuse_one_sided(rows, reading.origin)
         count, rows = len(rows), order.one_of_each(rows, name_hashes(rows.names))
         notes = (
             f"Each game is listed from both sides, and counts once: {count:,} rows are "

@@ -45,7 +45,8 @@ def settle_game(source: Any, **options: Any) -> tuple[str, Any]:
     if "directed" in options or instances.instance_sizes(table):
         return "max-cut", table
     found, winner_first = locating.locate(asked, table)
-    if winner_first or found["scores"]:
+    has_teams = found["mates"] or asked.members not in (None, columns.SINGLE)
+    if winner_first or found["scores"] or found["place"] or has_teams:
         return "gambling", table
     game = headings.game_of(table, found)
     if game is None:

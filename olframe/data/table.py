@@ -36,6 +36,10 @@ class Cells:
     def texts(self) -> pl.Series:
         return as_text(self.values)
 
+    def filled(self) -> Mask:
+        """Which rows have a cell that is not empty."""
+        return np.any((self.texts() != "").to_numpy()[self.codes], axis=1)
+
     def refuse(self, bad: Mask, problem: str | Callable[[str], str]) -> None:
         """Name the first cell that ``bad``, of the shape of ``codes``, marks. ``problem`` follows it."""
         if bad.any():
@@ -123,6 +127,16 @@ class Table(abc.ABC):
             raise InputError(f"{self.name} has no column {quoted(column)}{hint}; {self.describe()}")
         return found[0]
 
+    def team(self, column: ColumnName) -> list[int]:
+        """The column of a side's names, or the several that are joined as in a1+a2."""
+        return [self.find(part) for part in self._parts(column)]
+
+    def has(self, column: ColumnName) -> bool:
+        return all(map(self.matches, self._parts(column)))
+
+    def _parts(self, column: ColumnName) -> Sequence[ColumnName]:
+        return column.split("+") if isinstance(column, str) and not self.matches(column) else [column]
+
     def read(self, **groups: Sequence[int]) -> dict[str, Cells]:
         """Read groups of columns, each under its keyword. ``items`` are the columns of names."""
         frame = self.load(sorted({at for group in groups.values() for at in group}), groups["items"])
@@ -159,7 +173,7 @@ class Table(abc.ABC):
         is_total = items.texts().str.contains(r"(?i)^(totals?|sum)?:?$").to_numpy()
         is_named = np.any(~is_total[items.codes], axis=1) | np.all(~is_empty[items.codes], axis=1)
         kept = np.arange(len(items.lines)) < len(items.lines) - np.flip(is_named).argmax()
-        is_filled = [(group.texts() != "").to_numpy()[group.codes].any(axis=1) for group in cells.values()]
+        is_filled = [group.filled() for group in cells.values()]
         self.notes += items.left_out(~kept & np.any(is_filled, axis=0), "at the end, with no names")
         return {key: group.take(kept) for key, group in cells.items()}
 

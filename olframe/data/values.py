@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from olframe.data.words import MISSING, clean_name
 TEXT = 2.0**1000
 LARGEST = 1e100
 MOST_COLUMNS = 100
-_GAPS = MISSING - {"na"} | {"NA"}
+GAPS = MISSING - {"na"} | {"NA"}
 
 Words = dict[float, str]
 """The text that each hash stands for."""
@@ -24,14 +25,18 @@ Words = dict[float, str]
 @functools.lru_cache(maxsize=4096)
 def _of_text(text: str) -> tuple[float, str]:
     text = clean_name(text)
-    if text in _GAPS or text.casefold() in _GAPS:
+    if text in GAPS or text.casefold() in GAPS:
         return math.nan, ""
     try:
         if abs(number := float(text)) <= LARGEST and "_" not in text:
             return number, ""
     except ValueError:
         pass
-    return TEXT * (1.5 + float(name_hashes([text.casefold()])[0]) / 2**48), text
+    return float(text_codes([text])[0]), text
+
+
+def text_codes(texts: Iterable[str]) -> Floats:
+    return TEXT * (1.5 + name_hashes(map(str.casefold, texts)) / 2**48)
 
 
 def encoded(value: Any, words: Words) -> float:

@@ -235,6 +235,11 @@ class Predictor:
         from 1; those not given are the last table's. ``neutral=True``, or a date as ``time``, marks every
         row. ``winner_first``, ``in_order``, ``no_time`` and ``far_dates`` are true or false.
 
+        Teams are ``members="|"`` within a cell, or ``items=("a1+a2", "b1+b2")``. A table with a row for each
+        entrant has ``event``, one column of ``items``, ``place`` or ``scores``, and perhaps ``team``. Side
+        information is ``context=["surface"]``, ``before={"rank": ("rank1", "rank2")}``, ``after`` likewise,
+        and ``odds=("first", "draw", "second")``; for entrants, each piece is one column.
+
         Rows equal to learned ones are learned again, with a warning unless ``overlap="learn"``. "skip" leaves
         them out, and "replace" also lets rows correct learned ones. None skips, and raises where in doubt.
         """
