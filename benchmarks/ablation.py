@@ -25,7 +25,7 @@ SWITCHES: dict[str, dict[str, tuple[str, str, float]]] = {
         "hindsight in the skills": ("filters", "_HINDSIGHT", 0),
         "lapses": ("filters", "_ERASED", 0),
         "placing newcomers": ("filters", "_PAIRING_TRUST", 0),
-        "relevance": ("relevance", "_RATIO", 1),
+        "relevance": (".relevance", "_RATIO", 1),
     },
     "max-cut": {"ripples": ("graph", "FEW", 0)},
 }
@@ -59,7 +59,7 @@ def without_feature(data: Path, game: str) -> Iterator[tuple[str, olframe.Floats
 
 def switched_off(data: Path, game: str, part: str) -> olframe.Floats:
     name, constant, value = SWITCHES[game][part]
-    module = importlib.import_module(f"{PACKAGES[game]}.{name}")
+    module = importlib.import_module(f".{name}", PACKAGES[game])
     setattr(module, constant, 0 * getattr(module, constant) + value)
     return losses(data, game)
 

@@ -46,8 +46,8 @@ FIELDS = {
 """Every column that results can have. Saved models hold them under these names.
 
 ``sides`` and ``members`` count a result's sides and a side's members. ``place`` is 1 more than the number of
-sides ahead, or 0 if not yet played; a sign of +1 is stored as a win for the first side. ``unordered`` says that
-the sides are listed by result, so that their order gives it away. ``line`` is a row's place in its source.
+sides ahead, or 0 if not yet played; a sign of +1 is stored as a win for the first side. ``unordered`` says
+that the sides are listed by result, so that their order gives it away. ``line`` is a row's place in its file.
 ``time``, ``turn`` and ``after`` make up the moment; see :mod:`olframe.data.order`. A name that ends in a
 slash is followed by that of a piece of side information, held as :mod:`olframe.data.values` says.
 """
@@ -239,7 +239,8 @@ class Contests:
         result = (
             "{:g}-{:g}".format(*scores) if np.isfinite(scores).all() else f"{outcome:+d}" if outcome else "0"
         )
-        return f"{quoted(sides[0])} and {quoted(sides[1])}{when} ({result}{', neutral' if one['neutral'][0] else ''})"
+        ground = ", neutral" if one["neutral"][0] else ""
+        return f"{quoted(sides[0])} and {quoted(sides[1])}{when} ({result}{ground})"
 
 
 def time_text(time: float, calendar: bool) -> str:

@@ -165,7 +165,8 @@ def refuse_one_sided(rows: Contests, origin: Origin) -> None:
                 where = origin.where(rows["line"][differs.argmax()])
                 raise InputError(
                     f"{where}: the context {quoted(name[8:])} differs "
-                    "in the row that lists this game from the other side; what is about a side goes in --before"
+                    "in the row that lists this game from the other side; "
+                    "what is about a side goes in --before"
                 )
 
 

@@ -402,7 +402,7 @@ class Predictor:
         before: Pieces = None,
         odds: Odds = None,
     ) -> Floats:
-        """At [i, j], the chance that side i finishes ahead of side j in an event, given that they do not tie."""
+        """At [i, j], the chance that side i finishes ahead of side j, given that they do not tie."""
         with self._lock:
             row, _, order = self._event(sides)
             self._history.check_teams()

@@ -30,8 +30,8 @@ _ANSWERS = np.array([1.0, -1.0])
 
 
 Rows = Mapping[str, Any]
-"""Columns of :class:`Contests`, as arrays or lists, with seats for ``item``; its ``words``; and for each round
-whether it is ``timeless``, whether its moment ``continues``, and whether to ``swap`` its sides."""
+"""Columns of :class:`Contests`, as arrays or lists, with seats for ``item``; its ``words``; and for each
+round whether it is ``timeless``, whether its moment ``continues``, and whether to ``swap`` its sides."""
 Answers = dict[str, NDArray[Any]]
 
 

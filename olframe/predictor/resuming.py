@@ -63,7 +63,7 @@ def plan(table: Contests, learned: Contests, overlap: Overlap | None, reading: R
     steps = _among_alike(table, learned, np.flatnonzero(alike), overlap, reading)
     steps = steps.forgetting(
         doubled,
-        f"{counted(len(doubled), 'learned row')} gave way to the same games, each once and with no home side.",
+        f"{counted(len(doubled), 'learned row')} gave way to the same games, each once, with no home side.",
     )
     return _among_others(table, learned, others, steps, overlap, reading) if len(others) else steps
 

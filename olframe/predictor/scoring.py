@@ -23,7 +23,7 @@ _LEAST = 1e-15
 
 class Score(NamedTuple):
     """Over results, the log loss of win, draw and loss, and the errors on those not drawn, a tie counting
-    half. ``by_moment`` is the mean over moments of their mean log loss. An event has the mean of its pairs."""
+    half. ``by_moment`` is the mean over moments of their mean log loss. An event is its pairs' mean."""
 
     log_loss: float
     error_rate: float | None
@@ -31,7 +31,7 @@ class Score(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Whole moments. ``losses`` and ``misses`` have a row for each result and a column for each forecaster."""
+    """Whole moments. ``losses`` and ``misses`` have a row a result, and a column a forecaster."""
 
     positions: Ints
     rows: Contests

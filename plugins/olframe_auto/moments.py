@@ -67,7 +67,7 @@ def _aims(model: Any, now: Any, row: Any, sides: Any, own: Any, s: int) -> None:
 def play_moments(
     recall: Any, look: Any, train: Any, absorb: Any, m: Any, count: int, learns: bool, marks: Any
 ) -> None:
-    """Forecast the first ``count`` rounds by a game's steps, and perhaps learn them. See ``mixture.score``."""
+    """Forecast the first ``count`` rounds by a game's steps, and perhaps learn and mark them."""
     models, rounds, sides, now, start = m.models, m.rounds, m.sides, m.scratches[0], 0
     _place(m, count)
     while start < count:

@@ -15,7 +15,7 @@ from numba.extending import intrinsic, overload
 
 
 def blend(target: Any, kept: float, values: Any, share: float) -> None:
-    """Make ``target`` so much of itself, which need not be finite if that is none, and so much of ``values``."""
+    """Make ``target`` so much of itself and so much of ``values``. If none is kept, it need not be finite."""
     target[:] = (kept * target if kept else 0.0) + share * values
 
 
@@ -63,7 +63,9 @@ def _blend(typing: Any, target: Any, kept: Any, values: Any, share: Any) -> Any:
         parts = [
             builder.fmul(
                 vector,
-                _picked(builder, builder.insert_element(none, factor, ir.IntType(32)(0)), [0] * values.nitems),
+                _picked(
+                    builder, builder.insert_element(none, factor, ir.IntType(32)(0)), [0] * values.nitems
+                ),
             )
             for vector, factor in ((old, arguments[1]), (new, arguments[3]))
         ]

@@ -50,7 +50,7 @@ def enter(model: Any, effects: Any, key: int) -> Any:
 
 @compiled
 def move(effect: Any, at: int, paces: Any, row: Any, pull: float, curvature: float) -> None:
-    """One Newton step on a filter. ``paces[at]`` holds its prior variance, and what it drifts by in a round."""
+    """One Newton step on a filter. ``paces[at]`` holds its prior variance, and its drift in a round."""
     prior, weight = paces[at, 0], 2 - 2 / row.sides
     variance = min(prior / (1 + effect.known[at]) + (0.0 if row.timeless else paces[at, 1]), prior)
     variance /= 1 + variance * weight * curvature
@@ -68,7 +68,7 @@ def teach(effect: Any, at: int, paces: Any, row: Any, x: float, log_odds: float,
 
 @exposed
 def keys_of(rounds: Any, sides: Any, members: Any, values: Any, columns: Any, keys: Any) -> None:
-    """Write the key of every effect that these rounds could change. There are 2 for a side, 1 for a member."""
+    """Write the key of every effect that these rounds could change. A side has 2, and a member 1."""
     side = member = found = 0
     for at in range(len(rounds)):
         for _ in range(rounds[at].sides):

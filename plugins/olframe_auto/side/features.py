@@ -19,7 +19,7 @@ ODDS = Features("now", "given", "forecast")
 CONTEXT, BEFORE, AFTER, PRICE = range(4)
 KINDS = {"context": CONTEXT, "before": BEFORE, "after": AFTER, "odds": PRICE}
 OF_DRAWS, OF_BEING_FIRST, OF_THE_LEAD = range(3)
-"""The three effects of a round's category. A side's category, or a member, has one for each of three paces."""
+"""The three effects of a round's category. A side's category, or a member, has one at each of three paces."""
 
 _NUMBER, _EFFECT = 0.002, 0.05
 

@@ -170,7 +170,7 @@ def recall(m: Any, row: Any, was: int, is_over: bool) -> None:
 
 @compiled
 def _gaps(traits: Any, row: Any, s: int, c: int) -> tuple[float, float, float]:
-    """Writes the rest. Returns how far the side's log and root are above theirs, or NaN; and the mean of the logs."""
+    """Writes the rest. Returns how far the side's log and root are above theirs, and the mean log; or NaN."""
     own, rest, total = traits[s, c], traits[rest_of(row, s), c], traits[row.sides, c]
     if row.sides > 2:
         mean_without(rest.all, total.all, own.all, row.sides - 1)
@@ -269,7 +269,7 @@ def look(m: Any, model: Any, row: Any, s: int, was: int) -> None:
 
 @compiled
 def train(m: Any, row: Any, is_stale: bool) -> None:
-    """Teach the side last looked at. If the regressions have moved since the moment began, it ``is_stale``."""
+    """Teach the side last looked at. It ``is_stale`` if the regressions have moved in this moment."""
     model, now = m.models[0], m.scratches[0]
     is_draw = row.sides == 2 and now.aims[INFORMED] == 0
     for _ in range(int(is_stale)):
