@@ -175,7 +175,7 @@ class Contests:
         return (
             column.reshape(-1, 2)
             if len(column) == 2 * self.count
-            else column[self.first_sides[:, None] + [0, 1]]
+            else column[self.first_sides[:, None] + np.arange(2)]
         )
 
     @property

@@ -159,7 +159,7 @@ def _marks(cells: Cells, key: str, notes: list[str]) -> Floats:
     return marks
 
 
-def _finished(rows: Contests, marks: Mapping[str, Floats], notes: list[str]) -> Contests:
+def _finished(rows: Contests, marks: Mapping[Any, Floats], notes: list[str]) -> Contests:
     """With the places, and with an event's scores if every side has one and they agree with its places."""
     rows = rows.replace(place=places_of(marks["place" if "place" in marks else "scores"], rows["sides"]))
     if "scores" not in marks:

@@ -42,7 +42,7 @@ def halves(rows: Contests, labels: NDArray[Any] | None = None) -> NDArray[Any]:
     teams = np.add.reduceat(row_hashes(items), rows.first_members)
     hashed = (mix(teams) >> np.uint64(28)).astype(np.int64) + 2**31
     sides = np.where(rows["members"] == 1, items[rows.first_members], hashed)[
-        rows.first_sides[:, None] + [0, 1]
+        rows.first_sides[:, None] + np.arange(2)
     ]
     odd, whole = (np.add.reduceat(hashed * share, rows.first_sides) for share in (rows["place"] % 2, 1))
     return np.where((rows["sides"] > 2)[:, None], np.column_stack([odd, whole - odd]), sides)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import attrs
 import numpy as np
@@ -35,7 +35,7 @@ class Backtest:
     moments: int
     guarantee: float | None
     _frame: pl.DataFrame
-    _without: dict[str, Callable[[], float]]
+    _without: Mapping[str, Callable[[], float]]
 
     @property
     def log_loss(self) -> float:

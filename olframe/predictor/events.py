@@ -18,6 +18,13 @@ Row = dict[str, Any]
 """One result: a list for each column of ``Contests`` that it needs."""
 
 TEAM = (list, tuple, set, frozenset, np.ndarray)
+_NAMES, _REAL = {str, int}, (float, np.floating)
+
+
+def has_team(first: Any, second: Any) -> bool:
+    if type(first) in _NAMES and type(second) in _NAMES:  # which is quicker than a failing isinstance
+        return False
+    return isinstance(first, TEAM) or isinstance(second, TEAM)
 
 
 def listing(what: str, values: Any, count: int | None = None) -> list[Any]:
@@ -56,9 +63,14 @@ def entrants(roster: Roster, sides: Sequence[Any]) -> tuple[Row, list[Any]]:
 def text_order(roster: Roster, sides: Sequence[Any]) -> list[int]:
     """The sides' positions, in the order of their names, as ``Contests.in_text_order`` has them."""
     spelling = roster.spelling
-    texts = [
-        min(map(spelling, side), default="") if isinstance(side, TEAM) else spelling(side) for side in sides
-    ]
+    texts = []
+    for at, side in enumerate(sides, 1):
+        if not isinstance(side, TEAM):
+            texts.append(spelling(side))
+        elif len(side):
+            texts.append(min(map(spelling, side)))
+        else:
+            raise InputError(f"side {at} is an empty team")
     return sorted(range(len(texts)), key=texts.__getitem__)
 
 
@@ -84,15 +96,17 @@ def _numbers(what: str, values: Any, order: Sequence[int]) -> list[float]:
             number = values[at] + 0.0
         except (TypeError, OverflowError):
             number = math.nan
-        if not (isinstance(number, float | np.floating) and math.isfinite(number)):
+        if not (isinstance(number, _REAL) and math.isfinite(number)):
             raise InputError(f"the {what} of side {at + 1} is {values[at]!r}, which is no number")
-        numbers.append(number)
+        numbers.append(float(number))
     return numbers
 
 
 def information(order: Sequence[int], words: Words, context: Any, before: Any, after: Any, odds: Any) -> Row:
     """Side information as columns, with the sides taken in this order. New texts are added to ``words``."""
     row: Row = {}
+    if context is None and before is None and after is None and odds is None:
+        return row
     for kind, pieces in (("context", context), ("before", before), ("after", after)):
         if pieces is None:
             continue
@@ -113,7 +127,7 @@ def information(order: Sequence[int], words: Words, context: Any, before: Any, a
 
 
 def _is_gap(value: Any) -> bool:
-    return value is None or (isinstance(value, float | np.floating) and math.isnan(value))
+    return value is None or (isinstance(value, _REAL) and math.isnan(value))
 
 
 def _odds(given: list[Any], order: Sequence[int]) -> Row:

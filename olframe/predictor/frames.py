@@ -31,7 +31,7 @@ def history_frame(rows: Contests, calendar: bool) -> pl.DataFrame:
         columns = of_sides("name", sides) | {"outcome": pl.Series(rows.outcomes, dtype=pl.Int64)}
     else:
         columns = {
-            "event": pl.Series(owners),
+            "event": pl.Series(rows.owners("side")),
             "name": sides,
             "place": pl.Series(rows["place"], dtype=pl.Int64),
         }

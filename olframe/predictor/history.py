@@ -85,7 +85,7 @@ class History:
             raise InputError(f"the model's times are dates, so give a whole date, such as {days:.0f}-01-01")
         return days
 
-    def number(self, name: Name) -> int:
+    def number(self, name: Any) -> int:
         """The number of a name that has results."""
         from olframe.data.names import closest_names
 

@@ -109,7 +109,7 @@ class Journal:
         if self.count == rooms[0] or sides > rooms[1] or members > rooms[2]:
             self._make_room(self.count + 1, sides, members)
         for name, values in row.items():
-            column = self._column(name)
+            column = self._columns[name] if name in self._columns else self._column(name)
             start = starts[self._levels[name]]
             if len(values) == 1:
                 column[start] = values[0]

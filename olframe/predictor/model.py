@@ -22,7 +22,7 @@ from olframe.players.build import SpecLike, resolve
 from olframe.players.spec import Spec
 from olframe.predictor import events, saving, version1
 from olframe.predictor.archive import FilePath, damaged, read_model
-from olframe.predictor.events import TEAM
+from olframe.predictor.events import TEAM, has_team
 from olframe.predictor.facts import NOTHING, facts_of
 from olframe.predictor.history import History, Learned
 from olframe.predictor.journal import PLACES, Journal
@@ -158,9 +158,8 @@ class Predictor:
         neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
         with self._lock:
             history = self._history
-            if context is before is after is odds is None and not (
-                isinstance(first, TEAM) or isinstance(second, TEAM)
-            ):
+            is_bare = context is None and before is None and after is None and odds is None
+            if is_bare and not has_team(first, second):
                 items = history.add_duel(first, second, neutral, days, outcome, scores)
                 row = None
             else:
@@ -206,9 +205,6 @@ class Predictor:
         if self.game != "gambling":
             self._history.check_teams()
         roster, sides = self._history.roster, events.listing("sides", sides)
-        for at, side in enumerate(sides, 1):
-            if isinstance(side, TEAM) and not len(side):
-                raise InputError(f"side {at} is an empty team")
         order = events.text_order(roster, sides)
         row, names = events.entrants(roster, [sides[at] for at in order])
         return row | {"sides": (len(sides),), "neutral": (True,), "unordered": (True,)}, names, order
@@ -311,8 +307,11 @@ class Predictor:
             self._history.rename(old, new)
 
     def _duel(
-        self, first: Name, second: Name, neutral: bool, time: Any
-    ) -> tuple[Rater, int, int, bool, float]:
+        self, first: Side, second: Side, neutral: bool, time: Any, context: Any, before: Any, odds: Any
+    ) -> tuple[Rater, int, int, bool, float] | None:
+        """The quick way to ask about two names with no side information; None for any other question."""
+        if not context is before is odds is None or has_team(first, second):
+            return None
         neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
         history = self._history
         i, j = history.roster.pair(first, second)
@@ -344,10 +343,8 @@ class Predictor:
     ) -> float:
         """The calibrated probability of +1, given no draw. A learner with no forecast gives its decision."""
         with self._lock:
-            if context is before is odds is None and not (
-                isinstance(first, TEAM) or isinstance(second, TEAM)
-            ):
-                rater, a, b, neutral, days = self._duel(first, second, neutral, time)
+            if duel := self._duel(first, second, neutral, time, context, before, odds):
+                rater, a, b, neutral, days = duel
                 return rater.chance(a, b, neutral, days)
             rater, row = self._match(first, second, neutral, time, context, before, odds)
             return rater.ask(row)[0]
@@ -365,10 +362,8 @@ class Predictor:
     ) -> tuple[float, float, float]:
         """The probabilities of +1, a draw and -1."""
         with self._lock:
-            if context is before is odds is None and not (
-                isinstance(first, TEAM) or isinstance(second, TEAM)
-            ):
-                rater, a, b, neutral, days = self._duel(first, second, neutral, time)
+            if duel := self._duel(first, second, neutral, time, context, before, odds):
+                rater, a, b, neutral, days = duel
                 win, draw = rater.chance(a, b, neutral, days), rater.draw_chance(a, b, neutral, days)
             else:
                 rater, row = self._match(first, second, neutral, time, context, before, odds)
@@ -425,10 +420,8 @@ class Predictor:
         """The distribution over (+1, -1) to act on. The regret guarantee is about this one."""
         with self._lock:
             history, told = self._history, {}
-            if context is before is odds is None and not (
-                isinstance(first, TEAM) or isinstance(second, TEAM)
-            ):
-                rater, a, b, neutral, days = self._duel(first, second, neutral, time)
+            if duel := self._duel(first, second, neutral, time, context, before, odds):
+                rater, a, b, neutral, days = duel
                 row, guard = None, history.guarded()
             else:
                 rater, row = self._match(first, second, neutral, time, context, before, odds)

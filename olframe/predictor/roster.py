@@ -56,10 +56,9 @@ class Roster:
 
     def spelling(self, name: Any) -> str:
         """The text by which a name now goes."""
-        number = self.numbers.get(name) if type(name) in (str, int) else None
-        if number is None and (number := self.meant(name)) is None:
-            return text_of(name)
-        return str(self.names[number])
+        if type(name) in (str, int) and name in self.numbers:
+            return str(name)
+        return text_of(name) if (number := self.meant(name)) is None else str(self.names[number])
 
     def pair(self, first: Any, second: Any) -> tuple[int, int]:
         """The numbers of two names. New ones get those that they would get if enrolled in this order."""
@@ -81,16 +80,12 @@ class Roster:
         try:
             found = list(map(self.numbers.__getitem__, names))
         except (KeyError, TypeError):
-            texts, new = list(map(text_of, names)), {}
-            for name, text in zip(names, texts, strict=True):
-                if text not in self.numbers and text not in self.renamed:
-                    new.setdefault(text, len(self.names) + len(new))
-                elif type(name) is int and text in self.numbers:
+            found, new = [], dict[str, int]()
+            for name, text in zip(names, map(text_of, names), strict=True):
+                if type(name) is int and text in self.numbers:
                     self.numbers[name] = self.numbers[text]
-            found = [
-                self.numbers[text] if text in self.numbers else self.renamed.get(text, new.get(text))
-                for text in texts
-            ]
+                number = self.numbers.get(text, self.renamed.get(text))
+                found.append(new.setdefault(text, len(self.names) + len(new)) if number is None else number)
         if len(set(found)) < len(found):
             twice = Counter(found).most_common(1)[0][0]
             raise InputError(f"{names[found.index(twice)]!r} is named twice in one result")

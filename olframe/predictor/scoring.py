@@ -71,7 +71,7 @@ class Replay:
             if len(kept):
                 wins = answers.pop("win")[np.isin(rows.owners("side"), kept)]
                 answers = {name: column[kept] for name, column in answers.items()} | {"win": wins}
-                moments = (np.cumsum(~continues) - ~continues)[kept]
+                moments: Ints = (np.cumsum(~continues) - ~continues)[kept]
                 losses, misses = (answers[name] / answers["pairs"][:, None] for name in ("losses", "misses"))
                 yield Run(
                     positions[kept],
@@ -107,12 +107,12 @@ class Tally:
     def add(self, run: Run, among: Mask | None = None) -> None:
         kept = np.ones(len(run.rows), bool) if among is None else among
         decided = kept & ((run.rows.outcomes != 0) | (run.rows["sides"] > 2))
-        moments = np.cumsum(run.ends) - run.ends
+        moments: Ints = np.cumsum(run.ends) - run.ends
         sizes = np.bincount(moments, kept)
         shares = kept / np.maximum(sizes, 1)[moments]
         self._sums += np.array([kept @ run.losses, decided @ run.misses, shares @ run.losses])
         self.rows, self.decided = self.rows + int(kept.sum()), self.decided + int(decided.sum())
-        self.moments += np.count_nonzero(sizes)
+        self.moments += int(np.count_nonzero(sizes))
 
     def scores(self) -> list[Score]:
         return [

@@ -6,7 +6,6 @@ checked the items.
 
 from __future__ import annotations
 
-import functools
 import importlib
 import math
 from operator import index
@@ -18,7 +17,7 @@ from numpy.typing import NDArray
 
 import olframe
 from olframe_auto import mixture, pairs, storing
-from olframe_auto.loading import Inputs, Rows, is_information
+from olframe_auto.loading import Inputs, Rows
 from olframe_auto.rounds import Memory
 from olframe_auto.side import effects
 from olframe_auto.side import kernels as information
@@ -26,7 +25,7 @@ from olframe_auto.side import kernels as information
 _USUAL_ROOM = 64  # members
 _UNSCORED = np.zeros((1, 0, 0))
 _NO_DUEL = 0, 0, False, 0.0, 0.0, 0.0, False
-_MADE = ("_play", "_inputs", "_memory", "_duel", "_first")
+_MADE = ("_play", "_find", "_inputs", "_memory", "_raw", "_duel", "_first")
 
 _Kept = tuple[Any, ...]
 
@@ -61,8 +60,9 @@ class Forecaster:
             Memory(*self._learned[:-1], *scratch, each.rounds, each.sides, each.members, each.values)
             for each in (self._inputs, two)
         )
-        self._first, self._asked = two.rounds["draw"], None
-        self._play = _bound(kernels, self._duel)
+        self._raw = Memory(*map(_whole, self._memory))
+        self._first, self._asked = two.draws, None
+        self._play, self._find = _bound(kernels, self._duel)
 
     def _become(self, **parts: Any) -> None:
         self._learned = self._learned._replace(**parts)
@@ -104,10 +104,10 @@ class Forecaster:
     def _load(self, rows: Rows, count: int, learns: bool) -> int:
         """Returns the most effects that the rounds can touch."""
         members, names = len(rows["item"]), self._learned.names
-        if learns and (new := [name for name in rows if name not in names and is_information(name)]):
+        if learns and (new := self._inputs.lacks(rows)):
             columns = np.concatenate([self._learned.columns, *map(information.new_column, new)])
             self._become(columns=columns.astype(information.COLUMN), names=(names := names + new))
-        if members > min(self._inputs.room, self._widest):
+        if members > self._widest or members > self._inputs.room:
             sizes = np.asarray(rows.get("sides", 2))
             if "members" in rows:
                 sizes = np.add.reduceat(
@@ -125,11 +125,11 @@ class Forecaster:
         """One round of two sides: the chance that the first wins, given no draw, and that of a draw."""
         self._load(rows, 1, False)
         log_odds = self._play(self._memory, 1, False, _UNSCORED, *_NO_DUEL)
-        return 1 / (1 + math.exp(-log_odds)), self._inputs.rounds["draw"].item(0)
+        return 1 / (1 + math.exp(-log_odds)), self._inputs.draws.item(0)
 
     def win_chances(self, rows: Rows) -> olframe.Floats:
         self.ask(rows)
-        return self._inputs.sides["win"][: rows["sides"][0]].copy()
+        return self._inputs.wins[: rows["sides"][0]].copy()
 
     def head_to_head(self, rows: Rows) -> olframe.Floats:
         self.ask(rows)
@@ -148,13 +148,13 @@ class Forecaster:
         marks = np.zeros((count, 2, len(self.rivals) + 1)) if scored else _UNSCORED
         self._asked, self._room, self._effects_room = None, self._room - count, self._effects_room - touched
         self._play(self._memory, count, True, marks, *_NO_DUEL)
-        rounds, wins = self._inputs.rounds[:count], self._inputs.sides["win"]
-        if self._inputs.room > 64 * _USUAL_ROOM:
+        if (inputs := self._inputs).room > 64 * _USUAL_ROOM:
             self._arrange()
         if not scored:
-            return {"log_odds": rounds["log_odds"]}
-        answers = {name: rounds[name] for name in ("log_odds", "draw", "usual_draw", "pairs")}
-        return answers | {"win": wins[: len(rows["place"])], "losses": marks[:, 0], "misses": marks[:, 1]}
+            return {"log_odds": inputs.log_odds[:count]}
+        answers = {name: inputs.rounds[name][:count] for name in ("log_odds", "draw", "usual_draw", "pairs")}
+        wins = inputs.wins[: len(rows["place"])]
+        return answers | {"win": wins, "losses": marks[:, 0], "misses": marks[:, 1]}
 
     def slack(self) -> float:
         """The most nats by which the forecasts can have trailed a rival, on any stretch of the moments."""
@@ -173,33 +173,22 @@ class Forecaster:
     def checkpoint(self, rows: Rows, count: int) -> _Kept:
         """All that these rounds can change, for :meth:`rewind`."""
         touched = self._load(rows, count, True)
-        learned, memory, items = self._learned, self._memory, self._reach(np.asarray(rows["item"]))
-        given, keys = (
-            (memory.rounds[:count], memory.sides, memory.members),
-            {"slots": np.empty(count, np.int64)},
-        )
-        pairs.keys_of(*given, keys["slots"])
+        raw, items = self._raw, self._reach(np.asarray(rows["item"]))
+        keys, places = np.empty(count, np.int64), np.empty(count, np.int64)
+        self._find(self._memory, keys, places)
+        tables = [("slots", keys, raw.slots.take(places))]
         if touched:
-            keys["effects"] = np.zeros(touched, np.int64)
-            effects.keys_of(*given, memory.values, learned.columns, keys["effects"])
-        tables = []
-        for name, sought in keys.items():
-            table = getattr(learned, name)
-            tables.append((name, sought, _whole(table)[pairs.places(table, sought)]))
-        shared = _whole(learned.models)[:1].copy(), _whole(learned.columns).copy()
-        return items, _whole(learned.items)[items], tables, *shared
+            keys = np.zeros(touched, np.int64)
+            effects.keys_of(self._memory, count, keys)
+            tables.append(("effects", keys, raw.effects.take(pairs.places(self._memory.effects, keys))))
+        return items, raw.items.take(items), tables, raw.models.take(0), raw.columns.copy()
 
     def rewind(self, kept: _Kept) -> None:
         """Undo the rounds that were played straight after :meth:`checkpoint`."""
-        (items, records, tables, model, columns), learned = kept, self._learned
+        (items, records, tables, model, columns), raw = kept, self._raw
         for name, keys, entries in tables:
-            table = getattr(learned, name)
-            _whole(table)[pairs.places(table, keys)] = entries
-        _whole(learned.models)[:1], _whole(learned.items)[items], _whole(learned.columns)[:] = (
-            model,
-            records,
-            columns,
-        )
+            getattr(raw, name)[pairs.places(getattr(self._memory, name), keys)] = entries
+        raw.items[items], raw.models[0], raw.columns[:] = records, model, columns
         self._asked, self._room = None, 0
 
     def _reach(self, items: olframe.Ints) -> olframe.Ints:
@@ -251,15 +240,13 @@ _BOUND: dict[ModuleType, Any] = {}
 
 def _bound(kernels: ModuleType, memory: Memory) -> Any:
     if kernels not in _BOUND:
-        _BOUND[kernels] = olframe.bind_kernel(kernels.play, memory, 0, False, _UNSCORED, *_NO_DUEL)
+        _BOUND[kernels] = (
+            olframe.bind_kernel(kernels.play, memory, 0, False, _UNSCORED, *_NO_DUEL),
+            olframe.bind_kernel(pairs.find, memory, memory.members, memory.members),
+        )
     return _BOUND[kernels]
 
 
 def _whole(records: NDArray[Any]) -> NDArray[Any]:
     """Records as plain bytes, which NumPy copies at once and not field by field."""
-    return records.view(_bytes(records.itemsize))
-
-
-@functools.cache
-def _bytes(size: int) -> np.dtype[np.void]:
-    return np.dtype((np.void, size))
+    return records.view((np.void, records.itemsize))

@@ -60,13 +60,14 @@ def outcome(model: Any, sign: float) -> float:
 
 
 @exposed
-def keys_of(rounds: Any, sides: Any, members: Any, keys: Any) -> None:
-    """Write the key of each round's pair: the first members of its first two sides."""
+def find(m: Any, keys: Any, places: Any) -> None:
+    """Write the key and the slot of each round's pair: the first members of its first two sides."""
     side = member = 0
-    for at in range(len(rounds)):
-        keys[at] = key_of(members[member], members[member + sides[side].members])
-        for _ in range(rounds[at].sides):
-            side, member = side + 1, member + sides[side].members
+    for at in range(len(keys)):
+        keys[at] = key_of(m.members[member], m.members[member + m.sides[side].members])
+        places[at] = slot_of(m.slots, keys[at])
+        for _ in range(m.rounds[at].sides):
+            side, member = side + 1, member + m.sides[side].members
 
 
 @exposed

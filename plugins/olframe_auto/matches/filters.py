@@ -76,7 +76,12 @@ MODEL = {
 ITEM = {"own": ("f4", COUNT), "known": ("f4", COUNT), **communities.ITEM, **hindsight.ITEM}
 BELIEF = {"skill": _EACH, "doubt": _EACH, "hindsight": "f8", "gaps": "f8"}
 # A side's ``skill`` is above the field. ``step`` and ``shrink`` are each filter's, per unit of variance.
-PROFILE = {"skill": _EACH, "doubt": _EACH, "community": ("f4", communities.SIZE), "size": ("f8", 2)}
+PROFILE: dict[str, Any] = {
+    "skill": _EACH,
+    "doubt": _EACH,
+    "community": ("f4", communities.SIZE),
+    "size": ("f8", 2),
+}
 PROFILE |= {"step": _EACH, "shrink": _EACH, "apart": "f8", "surprise": "f8", "opposition": "f8"}
 LOG_SIZE, KNOWN = range(2)
 """A side's ``size`` holds the log of its number of members, and the share of them that have played."""

@@ -67,10 +67,11 @@ def teach(effect: Any, at: int, paces: Any, row: Any, x: float, log_odds: float,
 
 
 @exposed
-def keys_of(rounds: Any, sides: Any, members: Any, values: Any, columns: Any, keys: Any) -> None:
-    """Write the key of every effect that these rounds could change. A side has 2, and a member 1."""
+def keys_of(m: Any, count: int, keys: Any) -> None:
+    """Write the key of every effect that the first rounds could change. A side has 2, and a member 1."""
+    rounds, sides, members, values, columns = m.rounds, m.sides, m.members, m.values, m.columns
     side = member = found = 0
-    for at in range(len(rounds)):
+    for at in range(count):
         for _ in range(rounds[at].sides):
             for c in range(len(columns)):
                 kind, value = columns[c].learned.kind, values[side, c]
