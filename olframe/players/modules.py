@@ -48,9 +48,12 @@ def locate(name: str) -> Path | None:
 
 
 def is_installed(root: Path) -> bool:
-    """Whether code lies in Python's own directories, as against a folder that the user edits."""
+    """Whether code lies in Python's own directories, or in those of an environment that this one sees, as
+    against a folder that the user edits."""
     folders = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-    return any(root.is_relative_to(Path(folder).resolve()) for folder in folders)
+    return root.parent.name in ("site-packages", "dist-packages") or any(
+        root.is_relative_to(Path(folder).resolve()) for folder in folders
+    )
 
 
 def library_version(name: str) -> str | None:

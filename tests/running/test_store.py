@@ -209,8 +209,13 @@ def test_a_class_from_an_installed_package_goes_stale(learner, is_from_a_path, s
         (folder / "mine-1.dist-info/direct_url.json").write_text('{"url": "file:///mine", "dir_info": {}}')
     script = f"import mine, olframe; print(olframe.tournament({learner}, {SMALL!r}, out='out')[0].details)"
     assert run(script) == "{'edition': 1}"
-    (folder / "mine.py").write_text(INSTALLED.replace("1}", "2}"))
-    assert run(script) == "{'edition': 2}"
+    (folder / "mine.py").write_text(INSTALLED.replace("1}", "10}"))
+    assert run(script) == "{'edition': 10}"
+
+
+def test_a_library_of_an_outer_environment_is_not_the_users_own_code(site_packages):
+    script = "from olframe.players.modules import *; print(is_installed(locate('numpy')))"
+    assert site_packages[1](script) == "True"
 
 
 def test_a_library_that_a_plugin_imports_counts_by_its_version(site_packages, tmp_path):
@@ -220,10 +225,10 @@ def test_a_library_that_a_plugin_imports_counts_by_its_version(site_packages, tm
     call = f"olframe.tournament('mine', {SMALL!r}, plugins='plugin.py', out='out')"
     script = f"import olframe; print({call}[0].details)"
     assert run(script) == "{'edition': 1}"
-    (folder / "mine.py").write_text(INSTALLED.replace("1}", "2}"))
+    (folder / "mine.py").write_text(INSTALLED.replace("1}", "10}"))
     assert run(script) == "{'edition': 1}"
     (folder / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 2\n")
-    assert run(script) == "{'edition': 2}"
+    assert run(script) == "{'edition': 10}"
 
 
 def test_the_learners_of_a_repeat_meet_one_stream_after_numpy_is_upgraded(site_packages):
