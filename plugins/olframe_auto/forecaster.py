@@ -104,7 +104,8 @@ class Forecaster:
     def _load(self, rows: Rows, count: int, learns: bool) -> int:
         """Returns the most effects that the rounds can touch."""
         members, names = len(rows["item"]), self._learned.names
-        if learns and (new := self._inputs.lacks(rows)):
+        # Odds count from the first question on. Any other new column says nothing until it is learned.
+        if (new := self._inputs.lacks(rows)) and (new := [name for name in new if learns or name == "odds"]):
             columns = np.concatenate([self._learned.columns, *map(information.new_column, new)])
             self._become(columns=columns.astype(information.COLUMN), names=(names := names + new))
         if members > self._widest or members > self._inputs.room:
@@ -188,7 +189,7 @@ class Forecaster:
         (items, records, tables, model, columns), raw = kept, self._raw
         for name, keys, entries in tables:
             getattr(raw, name)[pairs.places(getattr(self._memory, name), keys)] = entries
-        raw.items[items], raw.models[0], raw.columns[:] = records, model, columns
+        raw.items[items], raw.models[0], raw.columns[: len(columns)] = records, model, columns
         self._asked, self._room = None, 0
 
     def _reach(self, items: olframe.Ints) -> olframe.Ints:

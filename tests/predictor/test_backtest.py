@@ -45,19 +45,17 @@ def test_the_figures_are_those_of_the_rows(league):
     assert (test.log_loss, test.rivals["olframe"], test.error_rate) == pytest.approx(
         (np.mean(losses), by_moment, wrong.mean())
     )
-    assert test.rivals["olframe"] < test.rivals["base rates"] > test.rivals["elo"]
+    assert test.rivals["olframe"] < test.rivals["base rates"] > test.rivals["elo, K = 16, home = 50"]
     bins = test.calibration()
     assert (bins["forecasts"].sum(), (bins["forecasts"] * bins["happened"]).sum()) == pytest.approx(
         (3 * test.rows, test.rows)
     )
 
 
-def test_the_rival_is_the_elo_learner_at_the_setting_that_it_names(league):
-    test = taught(league).backtest()
-    k, home = (word.strip(",") for word in test.notes[0].split() if word.strip(",").isdigit())
-    assert taught(league, f"elo:k={k},home={home}").backtest().log_loss == pytest.approx(
-        test.scores["elo"].log_loss
-    )
+@pytest.mark.parametrize(("k", "home"), [(8, 100), (64, 50)])
+def test_a_rival_is_the_elo_learner_at_the_setting_that_it_names(league, k, home):
+    rival = taught(league).backtest().scores[f"elo, K = {k}, home = {home}"]
+    assert taught(league, f"elo:k={k},home={home}").backtest().log_loss == pytest.approx(rival.log_loss)
 
 
 def test_the_base_rates_see_only_earlier_moments():
