@@ -89,3 +89,10 @@ def test_a_version_2_file_opens_whole(game):
     assert model.probabilities("Adah", "Curaçao") == pytest.approx(expected["probabilities"], abs=0.02)
     assert model.bound() >= expected["bound"]
     assert model.learn_many(HISTORY, overlap=None)[:2] == (0, 40)
+
+
+def test_a_version_2_file_of_teams_events_and_side_information_opens_whole():
+    model, expected = opened("events", 2)
+    assert json.loads(model.history().write_json()) == expected["history"]
+    chances = model.win_probabilities(["Ada", "Bo", ["Cy", "Di"]], before={"grid": [1, 2, 3]})
+    assert chances == pytest.approx(expected["chances"], abs=0.02)
