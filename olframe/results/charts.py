@@ -11,7 +11,7 @@ import attrs
 
 from olframe.engine.match import Bracket
 from olframe.results.cells import ResultCell, Section, middle, spec_and_setting
-from olframe.results.growth import SIZES, Growth, fit_all, is_saturated, size, varied
+from olframe.results.growth import SIZES, Growth, fit_all, size, varied
 from olframe.results.labels import BySpec, Labels, joined
 from olframe.results.palette import COLOURS, GREY, MARKERS, Palette
 
@@ -180,7 +180,7 @@ def _growth(fits: Sequence[Growth], symbol: str) -> Chart:
     series = []
     for fit in fits:
         marks = [
-            attrs.evolve(final_mark(size(cell, symbol), cell), saturated=is_saturated(cell))
+            attrs.evolve(final_mark(size(cell, symbol), cell), saturated=cell.nature in fit.saturated)
             for cell in sorted(fit.cells, key=lambda cell: size(cell, symbol))
             if middle(cell.value) > 0 and tuple(size(cell, other) for other in others) == held
         ]

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -24,7 +24,7 @@ from olframe.results.student import CONFIDENCE, checked, margin
 SIZES = {"n": "n", "T": "rounds", "k": "k"}
 """Each symbol's field in a match, which is also the usual name of its parameter."""
 
-_MOST_OF_THE_BEST = 0.8
+_MOST_OF_THE_BEST, _STEADY = 0.8, 0.75
 _INDEPENDENT = 0.05
 """A size has its own exponent if the sizes before it leave this share of its variation unexplained."""
 
@@ -85,24 +85,29 @@ def fit_all(section: Section, confidence: float = CONFIDENCE) -> list[Growth]:
     ]
 
 
-def is_saturated(cell: ResultCell) -> bool:
-    """Whether regret is near its ceiling, where it follows the rounds whatever the learner's rate.
+def _saturated(cells: Sequence[ResultCell]) -> Iterator[str]:
+    """The Natures at which regret is near its ceiling, where it follows the rounds whatever the rate.
 
     That is half the rounds, or most of the best labeling's payoff where that is well beyond the
-    √(2T·n ln k) which the best of kⁿ labelings can draw from noise.
+    √(2T·n ln k) which the best of kⁿ labelings can draw from noise. The best payoff counts only if it is a
+    steady share of the rounds: a Nature that adapts holds any learner's payoff near 0, at every size.
     """
-    if cell.metric.field != "regret":
-        return False
-    match, regret = cell.finished[0], middle(cell.value)
-    rounds, best = match.rounds or math.inf, regret + (cell.average("payoff") or 0)
-    noise = math.sqrt(2 * rounds * (match.n or 1) * math.log(match.k or 2))
-    return regret >= rounds / 2 or (best > 2 * noise and regret >= _MOST_OF_THE_BEST * best)
+    shares = {}
+    for cell in cells:
+        match, regret = cell.finished[0], middle(cell.value)
+        rounds, best = match.rounds or math.inf, regret + (cell.average("payoff") or 0)
+        if regret >= rounds / 2:
+            yield cell.nature
+        if best > 2 * math.sqrt(2 * rounds * (match.n or 1) * math.log(match.k or 2)):
+            shares[cell.nature] = best / rounds, regret / best
+    if shares and min(shares.values())[0] >= _STEADY * max(shares.values())[0]:
+        yield from (nature for nature, (_, lost) in shares.items() if lost >= _MOST_OF_THE_BEST)
 
 
 def _saturation(
     cells: Sequence[ResultCell], confidence: float
 ) -> tuple[tuple[str, ...], tuple[Exponent, ...]]:
-    saturated = tuple(sorted(cell.nature for cell in cells if is_saturated(cell)))
+    saturated = tuple(sorted(set(_saturated(cells)))) if cells[0].metric.field == "regret" else ()
     rest = [cell for cell in cells if cell.nature not in saturated]
     return saturated, _fit(rest, confidence)[0] if saturated and varied(rest) else ()
 

@@ -19,12 +19,14 @@ MARKERS = dict(zip("os^Dv<>PXh", "●■▲◆▼◀▶✚✖⬢", strict=True))
 
 GREY = "#9aa0a6"
 _CLEAREST = 7
+_SAME_HUE = {0: 5, 5: 0, 1: 4, 4: 1}
 
 
 class Palette:
     """Gives a learner the first free style, counting with ``hashed`` from one that its spec decides.
 
-    It keeps that style. Once all are taken, a new learner gets that of the one drawn longest ago.
+    A second shade of one hue waits until the other hues are gone. A learner keeps its style. Once all are
+    taken, a new learner gets that of the one drawn longest ago.
     """
 
     def __init__(self, hashed: bool = False) -> None:
@@ -38,10 +40,18 @@ class Palette:
             self._styles[key] = self._styles.pop(key) if key in self._styles else self._free(key)
         return {learner: self._styles[key] for learner, key in keys.items()}
 
+    def reserve(self, learners: Iterable[str]) -> None:
+        """Settle the styles of learners that may be drawn later, if there is room. They are the first to go."""
+        new = sorted(set(map(_key, learners)) - set(self._styles))
+        for key in new if len(new) + len(self._styles) <= len(COLOURS) else ():
+            self._styles = {key: self._free(key), **self._styles}
+
     def _free(self, key: str) -> int:
         first = zlib.crc32(key.encode(errors="replace")) if self._hashed else 0
         order = [*((first + step) % _CLEAREST for step in range(_CLEAREST)), *range(_CLEAREST, len(COLOURS))]
-        free = [style for style in order if style not in self._styles.values()]
+        taken = self._styles.values()
+        free = [style for style in order if style not in taken]
+        free.sort(key=lambda style: style >= _CLEAREST or _SAME_HUE.get(style) in taken)
         return free[0] if free else self._styles.pop(next(iter(self._styles)))
 
 

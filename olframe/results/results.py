@@ -57,6 +57,8 @@ class Results(Sequence[Match]):
 
     def __init__(self, matches: Iterable[Match] = ()) -> None:
         self.matches = tuple(matches)
+        self._whole = self.matches
+        """What these were selected from. Its learners settle the colours, so every selection agrees."""
 
     def __len__(self) -> int:
         return len(self.matches)
@@ -85,12 +87,17 @@ class Results(Sequence[Match]):
         """
         from olframe.results.selection import selected
 
-        return Results(selected(self.matches, wanted))
+        return self._part(selected(self.matches, wanted))
+
+    def _part(self, matches: Iterable[Match]) -> Results:
+        part = Results(matches)
+        part._whole = self._whole
+        return part
 
     def pooled(self) -> Results:
         """These matches with every seed's repeats numbered as those of one run, so that they share rows."""
         streams = {stream: at for at, stream in enumerate(dict.fromkeys((m.seed, m.repeat) for m in self))}
-        return Results(attrs.evolve(m, seed=None, repeat=streams[m.seed, m.repeat]) for m in self)
+        return self._part(attrs.evolve(m, seed=None, repeat=streams[m.seed, m.repeat]) for m in self)
 
     def standings(
         self,
@@ -209,13 +216,14 @@ class Results(Sequence[Match]):
         and ``height`` are in inches. ``log`` names the logarithmic axes. ``ax`` takes a single chart into
         axes of your own.
         """
-        from olframe.results import paper, plotting
+        from olframe.results import palette, paper, plotting
 
         if path in typing.get_args(ChartKind):
             raise InputError(f"the first argument is a file to write; did you mean kind={path!r}?")
         if ax is not None and (width or height):
             raise InputError("width and height do not apply to ax=, whose figure has its own size")
         size = _inches("width", width), _inches("height", height)
+        palette.FIGURES.reserve({match.learner for match in self._whole})
         charts = paper.charts(self._sections(metric), kind, x, labels, colours, log)
         figure = (
             plotting.draw(charts, bounds, *size) if ax is None else plotting.draw_into(ax, charts, bounds)

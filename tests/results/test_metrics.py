@@ -122,3 +122,12 @@ def test_a_learner_that_has_not_begun_to_learn_is_saturated_under_heavy_noise_to
     natures = "planted:n=6,noise=0.3,rounds={2000,4000}"
     guesser, learner = olframe.tournament(["uniform", "per-query"], natures, checkpoints=1).growth()
     assert (len(guesser.saturated), learner.saturated) == (2, ())
+
+
+def test_a_nature_that_holds_the_payoff_near_zero_does_not_make_a_learner_saturated():
+    (fit,) = olframe.tournament(
+        "per-query", "adaptive-max-cut:n=16,rounds={2000,8000}", checkpoints=1
+    ).growth()
+    assert all(cell.value.lower > 0.8 * cell.finished[0].best.upper for cell in fit.cells)
+    assert fit.exponents[0].value < 0.7
+    assert fit.saturated == ()

@@ -7,6 +7,7 @@ import pytest
 
 import olframe
 from olframe import Results
+from olframe.results import palette
 from results.made_up import grid, match, repeats, unfinished
 
 pytestmark = pytest.mark.usefixtures("pyplot")
@@ -54,6 +55,20 @@ def test_a_learner_keeps_its_colour_among_other_rivals():
     assert (second["g"], second["c"]) == (first["g"], first["c"])
     assert len(set((first | second).values())) == 9
     assert colours(Results(map(match, "ab")), colours={"a": "red"}) == {"a": "#ff0000", "b": first["b"]}
+
+
+def test_selections_agree_on_colours_from_one_program_to_the_next(monkeypatch):
+    results, seen = Results(map(match, "abcdefg")), []
+    for chosen in ("abcdefg", "gf", "ed", "cb"):
+        monkeypatch.setattr(palette, "FIGURES", palette.Palette(hashed=True))
+        seen.append(colours(results.select(learner=list(chosen))))
+    assert all(part.items() <= seen[0].items() for part in seen)
+
+
+def test_a_few_rivals_differ_in_hue():
+    for names in itertools.combinations("abcdefgh", 4):
+        styles = set(palette.Palette(hashed=True).styles(names).values())
+        assert not ({0, 5} <= styles or {1, 4} <= styles)  # the two blues, and the two oranges
 
 
 def test_only_a_label_holds_mathematics():
