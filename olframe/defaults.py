@@ -51,7 +51,7 @@ CHECK_REGRET_LADDERS = tuple(
         (
             "adaptive-max-cut:game=max-cut",
             *("n=8,rounds=1600", "n=16,rounds=3200", "n=8,rounds=6400"),
-            *("n=48,rounds=4800", "n=128,rounds=16000", "n=512,rounds=130000"),
+            *("n=48,rounds=4800", "n=128,rounds=16000", "n=320,rounds=40000", "n=512,rounds=130000"),
         ),
     )
 )

@@ -27,27 +27,34 @@ class Climb:
             for feedback in feedbacks
         ]
 
-    def ascend(self, attempt: Callable[[Trial], None]) -> None:
-        """Go up each ladder until the learner refuses, claims nothing or has used its share of the time."""
+    def ascend(self, attempt: Callable[[Trial], None]) -> bool:
+        """Go up each ladder until the learner refuses, claims nothing or has used its share of the time.
+
+        Returns whether time cut any ladder short.
+        """
+        hurried = False
         for at, ladder in enumerate(self._ladders):
             started = time.process_time()
             try:
                 for trial in ladder:
                     trial.deadline.at = started + self._left / (len(self._ladders) - at)
                     attempt(trial)
-            except (Unsupported, NotOffered, OutOfTime):
+            except (Unsupported, NotOffered):
                 continue
+            except OutOfTime:
+                hurried = True
             finally:
                 self._left -= time.process_time() - started
+        return hurried
 
 
-def summary(found: Sequence[tuple[Trial, Evidence]]) -> tuple[bool, str]:
+def summary(found: Sequence[tuple[Trial, Evidence]], hurried: bool) -> tuple[bool, str]:
     """Whether the claim was ever at risk, and how close it came."""
     if not found:
         return False, f"it claimed nothing against an opponent that it applies to. {_ADVICE}"
-    longest, last = max(found, key=lambda pair: pair[1].rounds)
     biting = [(trial, each) for trial, each in found if each.bites]
     if not biting:
+        longest, last = max(found, key=lambda pair: pair[1].rounds)
         return False, (
             f"it was never below half the rounds, so it was at no real risk: {last.limit:,.1f} for "
             f"{last.rounds:,} rounds against {longest.nature_spec}. {_ADVICE}"
@@ -56,6 +63,8 @@ def summary(found: Sequence[tuple[Trial, Evidence]]) -> tuple[bool, str]:
     safe = {each.game.kind for each, _ in found} - {each.game.kind for each, _ in biting}
     return True, (
         f"{closest.what} reached {closest.share:.0%} of it, {closest.value:,.1f} of {closest.limit:,.1f}, "
-        f"against {trial.nature_spec}. Games went up to n = {max(each.game.n for each, _ in found):,} and "
-        f"to {last.rounds:,} rounds" + f". It was at no real risk in {', '.join(sorted(safe))}" * bool(safe)
+        f"against {trial.nature_spec}. It was at risk up to n = {max(each.game.n for each, _ in biting):,} "
+        f"and up to {max(each.rounds for _, each in biting):,} rounds"
+        + f", but not in {', '.join(sorted(safe))}" * bool(safe)
+        + ". Time ran out before the largest games; give more --seconds to play them" * hurried
     )

@@ -190,15 +190,14 @@ class _Examination:
                     reasons.append(str(reason))
             if len(reasons) == len(self._trials):
                 return Outcome(check.name, "n/a", check.expected, reasons[0])
-            if check.ladders and self._seconds:
-                self._climb(check.ladders).ascend(attempt)
+            hurried = bool(check.ladders and self._seconds) and self._climb(check.ladders).ascend(attempt)
         except Caution as caution:
             return Outcome(check.name, "warning", check.expected, str(caution))
         except (Exception, SystemExit) as error:
             opponent = self._opponent(tried[-1])
             again = self._reproduce(check, opponent)
             return Outcome(check.name, "failed", check.expected, _described(error), str(opponent), again)
-        at_risk, closeness = summary(found) if check.ladders else (True, "")
+        at_risk, closeness = summary(found, hurried) if check.ladders else (True, "")
         return Outcome(check.name, "passed" if at_risk else "untested", check.expected, closeness)
 
     def _opponent(self, trial: Trial) -> Spec:

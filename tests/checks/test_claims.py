@@ -78,6 +78,10 @@ def test_a_pass_says_how_close_regret_came():
     assert (found.status, found.seen.split(",")[0]) == ("passed", f"regret reached {share:.0%} of it")
 
 
+def test_a_pass_says_when_time_kept_it_from_the_largest_games():
+    assert "Time ran out" in outcome(Spec(Claims, base="logdet-omd"), "bound", seconds=1e-9).seen
+
+
 @pytest.mark.parametrize("seconds", [0, 0.05])
 def test_a_claim_that_was_never_at_risk_is_no_pass(seconds):
     with pytest.warns(UserWarning, match=r"bound \(untested\).*no real risk"):
