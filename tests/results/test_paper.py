@@ -2,13 +2,15 @@
 
 import itertools
 import re
+import shutil
+import subprocess
 
 import pytest
 
 import olframe
 from olframe import Results
 from olframe.results import palette
-from results.made_up import grid, match, repeats, unfinished
+from results.made_up import AWKWARD, grid, match, repeats, unfinished
 
 pytestmark = pytest.mark.usefixtures("pyplot")
 
@@ -173,6 +175,22 @@ def test_latex_is_ascii_whatever_the_names():
     assert "".join(lines).isascii()
     assert r"$\eta$$\leq${[}U+00BD{]} Erd\H{o}s {[}U+96EA{]}" in lines[5]
     assert r"$\eta {}^2  5\mbox{\%}$" in lines[4]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on PATH")
+def test_a_paper_compiles_unedited(tmp_path):
+    labels, results = {"a": r"Ours, $\eta=0.1$", "b": "η at 5%"}, grid(ns=(8, 16, 32), horizons=(100,))
+    results.plot(tmp_path / "panels.pdf", labels=labels, width=5.5)
+    results.to_latex(tmp_path / "wide.tex", labels=labels, layout="wide")
+    Results(match(name, bound=1.0) for name in AWKWARD).to_latex(tmp_path / "names.tex", layout="wide")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\setlength{\textwidth}{5.5in}\begin{document}"
+        r"\centering\includegraphics{panels}\par\input{wide}\newpage\input{names}\end{document}"
+    )
+    words = "pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"
+    log = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False).stdout
+    assert "(2 pages" in log
+    assert "Overfull" not in log
 
 
 def test_the_command_makes_a_papers_figure_and_table(cli, tmp_path, monkeypatch):

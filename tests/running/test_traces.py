@@ -64,6 +64,13 @@ def test_a_store_adds_traces_to_an_old_run_and_reads_them_on_demand(cli, tmp_pat
     np.testing.assert_equal(stored.trace.arrays(), fresh.trace.arrays())
 
 
+def test_version_2_opens_with_its_trace():
+    (match,) = olframe.load_results(Path(__file__).parent / "version-2")
+    assert (match.feedback, match.bound_in_expectation, len(match.trace.draws)) == ("bandit", True, 16)
+    earned = (match.trace.predictions * match.trace.payoffs).sum()
+    assert match.switching_regret.upper == pytest.approx(12 - earned)
+
+
 def test_a_trace_past_the_memory_limit_is_refused_before_play():
     with pytest.raises(olframe.TooLarge, match="a trace of 1,000,000,000,000 rounds"):
         olframe.play("uniform", f"random:rounds={10**12}", trace=True)
