@@ -53,7 +53,8 @@ def learners() -> Iterator[list[str]]:
                 row.append(" / ".join(per_round(name, game, n) for n in sizes))
             except olframe.Unsupported:
                 row.append("")
-        yield [f"`{name}`", *row]
+        if any(row):  # a bandit is timed in benchmarks.variants
+            yield [f"`{name}`", *row]
 
 
 def commands(folder: Path) -> Iterator[list[str]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from olframe.results.cells import spec_and_setting
 from olframe.results.specs import parsed
@@ -32,6 +32,7 @@ class Palette:
     def __init__(self, hashed: bool = False) -> None:
         self._hashed = hashed
         self._styles: dict[str, int] = {}
+        self._wishes: dict[str, int] = {}
 
     def styles(self, learners: Iterable[str]) -> dict[str, int]:
         """A different place in ``COLOURS`` for each learner. There must be enough."""
@@ -40,16 +41,19 @@ class Palette:
             self._styles[key] = self._styles.pop(key) if key in self._styles else self._free(key)
         return {learner: self._styles[key] for learner, key in keys.items()}
 
-    def reserve(self, learners: Iterable[str]) -> None:
-        """Settle the styles of learners that may be drawn later, if there is room. They are the first to go."""
-        new = sorted(set(map(_key, learners)) - set(self._styles))
-        for key in new if len(new) + len(self._styles) <= len(COLOURS) else ():
-            self._styles = {key: self._free(key), **self._styles}
+    def expect(self, learners: Collection[str]) -> None:
+        """Each of these will get, if it is free, the style that it would have in a figure of them all."""
+        styles = Palette(self._hashed).styles(learners) if len(learners) <= len(COLOURS) else {}
+        self._wishes = {_key(learner): style for learner, style in styles.items()}
 
     def _free(self, key: str) -> int:
+        taken = self._styles.values()
+        unplanned = [style for other, style in self._styles.items() if style != self._wishes.get(other)]
+        wish = self._wishes.get(key)
+        if wish is not None and wish not in taken and _SAME_HUE.get(wish) not in unplanned:
+            return wish
         first = zlib.crc32(key.encode(errors="replace")) if self._hashed else 0
         order = [*((first + step) % _CLEAREST for step in range(_CLEAREST)), *range(_CLEAREST, len(COLOURS))]
-        taken = self._styles.values()
         free = [style for style in order if style not in taken]
         free.sort(key=lambda style: style >= _CLEAREST or _SAME_HUE.get(style) in taken)
         return free[0] if free else self._styles.pop(next(iter(self._styles)))

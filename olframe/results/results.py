@@ -223,7 +223,7 @@ class Results(Sequence[Match]):
         if ax is not None and (width or height):
             raise InputError("width and height do not apply to ax=, whose figure has its own size")
         size = _inches("width", width), _inches("height", height)
-        palette.FIGURES.reserve({match.learner for match in self._whole})
+        palette.FIGURES.expect({match.learner for match in self._whole})
         charts = paper.charts(self._sections(metric), kind, x, labels, colours, log)
         figure = (
             plotting.draw(charts, bounds, *size) if ax is None else plotting.draw_into(ax, charts, bounds)
