@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from olframe.cli.coming import side_text
 from olframe.cli.console import console, say
-from olframe.cli.listing import Column, print_table, write_csv
+from olframe.cli.listing import Column, print_table, write_table
 from olframe.cli.models import add_model, inputs, taught_model
 from olframe.cli.outputs import check_output
 from olframe.errors import InputError
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         with warnings.catch_warnings(
             action="ignore"
         ):  # the backtest's notes tell of rows that are not listed
-            write_csv(_forecasts(test.to_frame(), model), args.out)
+            write_table(_forecasts(test.to_frame(), model), args.out)
     if args.json:
         for note in test.notes:
             say(note)

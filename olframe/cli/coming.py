@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from olframe.cli.columns import column_options, commands_for_doubts
 from olframe.cli.console import say
-from olframe.cli.listing import Column
+from olframe.cli.listing import Column, is_csv
 
 if TYPE_CHECKING:
     from olframe.data.contests import Contests
@@ -49,7 +49,7 @@ def forecasts(model: Predictor, args: argparse.Namespace) -> list[Column]:
         columns += [Column("name", names), Column("wins", [wins[side] for side in sides], ".1%")]
         teams = rows.teams()
         notes = ["; ".join(flags[name] for name in teams[side] if name in flags) for side in sides]
-    return [*columns, *([Column("note", notes)] if any(notes) or args.out or args.csv else [])]
+    return [*columns, *([Column("note", notes)] if any(notes) or is_csv(args.out, args.format) else [])]
 
 
 def _unknown(model: Predictor, rows: Contests, known: list[str]) -> dict[str, str]:

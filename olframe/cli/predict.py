@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from olframe.base.files import locked
+from olframe.cli.board import board
 from olframe.cli.coming import forecasts
 from olframe.cli.console import say
-from olframe.cli.listing import Column, print_table, write_csv
+from olframe.cli.listing import FORMATS, Column, print_table, write_table
 from olframe.cli.models import add_model, inputs, taught_model
 from olframe.cli.outputs import check_output
 from olframe.errors import InputError
@@ -26,12 +27,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--pairs", type=Path, metavar="FILE", help="print probabilities for these coming matches or events"
     )
     answer.add_argument(
-        "--ranking", action="store_true", help="print the ranking, or the sides (the default)"
+        "--ranking", action="store_true", help="print the leaderboard, or the sides (the default)"
     )
     parser.add_argument("--at", metavar="TIME", help="answer as the model stood at this time")
     parser.add_argument("--top", type=int, metavar="N", help="print only the first N of the ranking")
-    parser.add_argument("--csv", action="store_true", help="print CSV, not a table")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write CSV to this file")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument(
+        "--csv", action="store_const", const="csv", dest="format", help="print CSV, not a table"
+    )
+    form.add_argument("--format", choices=FORMATS, help="default: by the suffix of --out, or else CSV")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write the table to this file")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the leaderboard, as PNG, PDF or SVG")
+    parser.add_argument("--names", nargs="+", metavar="NAME", help="with --plot, draw these names over time")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,6 +50,9 @@ def run(args: argparse.Namespace) -> int:
     if str(args.pairs) == "-" and "-" in args.history:
         raise InputError("standard input can be the history or the pairs, but not both")
     check_output("--out", args.out, {**inputs(args), "pairs": args.pairs})
+    check_output("--plot", args.plot, {**inputs(args), "pairs": args.pairs, "table of --out": args.out})
+    if args.names and not args.plot:
+        raise InputError("--names goes with --plot FILE")
     may_save = args.model and (args.history or args.rename)
     with (
         locked(args.model, lambda: say(f"Waiting for another command that is using {args.model}."))
@@ -51,11 +61,14 @@ def run(args: argparse.Namespace) -> int:
     ):
         model, has_changed = taught_model(args)
         then = model if args.at is None else _at(model, args.at)
-        columns = forecasts(then, args) if args.pairs else _ranking(then, args.top, args.at)
+        answer = forecasts if args.pairs else board if model.game == "gambling" else _sides
+        columns = answer(then, args)
+        if args.plot:
+            then.plot(args.names, args.plot, **({"top": args.top} if args.top else {}))
         if args.model and has_changed:
             model.save(args.model)
-    if args.out or args.csv:
-        write_csv(columns, args.out)
+    if args.out or args.format:
+        write_table(columns, args.out, args.format)
     else:
         print_table(columns)
     return 0
@@ -68,16 +81,11 @@ def _at(model: Predictor, time: str) -> Predictor:
     return then
 
 
-def _ranking(model: Predictor, top: int | None, time: str | None) -> list[Column]:
-    names, scores, doubts = zip(*model.ranking(time=time)[:top], strict=True) if model.rows else ((), (), ())
-    appearances = model.appearances()
-    if model.game == "max-cut":
-        place = Column("side", [-1 if score < 0 else 1 for score in scores], "+d")
-    else:  # equal scores share a rank
-        ranks: dict[float, int] = {}
-        place = Column("rank", [ranks.setdefault(score, at) for at, score in enumerate(scores, 1)], "d")
+def _sides(model: Predictor, args: argparse.Namespace) -> list[Column]:
+    ratings, appearances = model.ranking(time=args.at)[: args.top], model.appearances()
+    names, scores, doubts = zip(*ratings, strict=True) if ratings else ((), (), ())
     return [
-        place,
+        Column("side", [-1 if score < 0 else 1 for score in scores], "+d"),
         Column("name", names),
         Column("score", scores, ".3f"),
         *([Column("uncertainty", doubts, ".3f")] if None not in doubts else []),

@@ -1,9 +1,12 @@
 """A model's results as a Polars frame."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import polars as pl
 
-from olframe.base.aliases import Floats
+from olframe.base.aliases import Floats, Ints
 from olframe.data.contests import Contests, field_of
 from olframe.data.times import MICROSECONDS_A_DAY
 from olframe.data.values import TEXT, Words
@@ -63,11 +66,16 @@ def times_of(days: Floats, calendar: bool) -> pl.Series:
     return moments.dt.date() if (times % 1 == 0).all() else moments
 
 
-def _sides(rows: Contests) -> pl.Series:
-    used, items = np.unique(rows["item"], return_inverse=True)
-    names = [rows.names[at] for at in used.tolist()]
+def names_of(known: Sequence[Any], items: Ints) -> pl.Series:
+    """These items' names: text, unless all are whole numbers."""
+    used, at = np.unique(items, return_inverse=True)
+    names = [known[item] for item in used.tolist()]
     is_numeric = names and all(type(name) is int for name in names)
-    members = (pl.Series(names) if is_numeric else pl.Series(map(str, names), dtype=pl.String)).gather(items)
+    return (pl.Series(names) if is_numeric else pl.Series(list(map(str, names)), dtype=pl.String)).gather(at)
+
+
+def _sides(rows: Contests) -> pl.Series:
+    members = names_of(rows.names, rows["item"])
     if len(members) == rows.size("side"):
         return members
     listed = pl.DataFrame({"side": np.arange(rows.size("side")).repeat(rows["members"]), "name": members})

@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 import math
 import warnings
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -20,6 +20,7 @@ from olframe.data.values import Words
 from olframe.data.words import quoted
 from olframe.errors import InputError, Unsupported
 from olframe.predictor import events, version1
+from olframe.predictor.fitted import Fitted
 from olframe.predictor.guarding import Guard
 from olframe.predictor.journal import Journal
 from olframe.predictor.raters import Maker
@@ -28,6 +29,9 @@ from olframe.predictor.resuming import Overlap, Resumption, plan
 from olframe.predictor.roster import Name, Roster
 from olframe.predictor.stamp import code_stamp
 from olframe.predictor.timeline import Timeline
+
+if TYPE_CHECKING:
+    from olframe.predictor.votes import Fit
 
 
 class Learned(NamedTuple):
@@ -48,6 +52,7 @@ class History:
     journal: Journal
     hashed: version1.Hashed | None
     timeline: Timeline
+    _made: tuple[int, dict[Any, Any]]  # what has been worked out from so many rows
 
     def __init__(
         self, maker: Maker, roster: Roster, journal: Journal, hashed: version1.Hashed | None = None
@@ -59,7 +64,7 @@ class History:
 
     def _become(self, roster: Roster, journal: Journal, hashed: version1.Hashed | None) -> None:
         timeline = Timeline(self.maker, journal, roster, hashed.opening if hashed else None)
-        vars(self).update(roster=roster, journal=journal, hashed=hashed, timeline=timeline)
+        vars(self).update(roster=roster, journal=journal, hashed=hashed, timeline=timeline, _made=(0, {}))
 
     def rows(self) -> Contests:
         return self.journal.rows(self.roster.names)
@@ -77,6 +82,36 @@ class History:
         return 2 * journal.unordered > journal.count or (
             self.hashed is not None and self.reading.is_by_result
         )
+
+    @property
+    def forecasts_matches(self) -> bool:
+        return self.maker.game.kind == "gambling" and self.maker.is_mixed
+
+    @property
+    def is_votes(self) -> bool:
+        """Whether the rows are a set of duels with no scores, whose skills come from one fit of them all."""
+        journal = self.journal
+        is_plain = journal.is_set and journal.count > 0 and journal.is_duels and not journal.has_scores
+        return is_plain and self.hashed is None and self.forecasts_matches
+
+    def _kept(self, key: Any, make: Callable[[], Any]) -> Any:
+        if self._made[0] != self.journal.count:
+            self._made = self.journal.count, {}
+        if key not in self._made[1]:
+            self._made[1][key] = make()
+        return self._made[1][key]
+
+    def fit(self, held_equal: Sequence[str] = ()) -> Fit:
+        from olframe.predictor.votes import Fit
+
+        return self._kept(tuple(held_equal), lambda: Fit(self.rows(), held_equal))
+
+    def oracle(self) -> Any:
+        """The rater to ask about coming results."""
+        rater: Any = self.timeline.rater()
+        if not (self.journal.is_set and self.is_votes):
+            return rater
+        return self._kept(rater, lambda: Fitted(rater, self.fit(), self.timeline.seated()))
 
     def days_of(self, time: Any) -> float:
         """A time to look back from or to. Among dates, a year would be taken for a day of the 1970s."""
@@ -143,7 +178,7 @@ class History:
         row |= (told := events.information(order, words, context, before, None, odds))
         if told:
             self._doubt(told)
-        rater = self.timeline.rater()
+        rater = self.oracle()
         self._timed(row, time, words)["item"] = self.timeline.seats_of(row["item"])
         return rater
 
@@ -229,7 +264,7 @@ class History:
 
         self.roster.extend(newcomers, reading.numeric)
         if journal is self.journal and not len(steps.forgotten):
-            self._extend(journal.placed(fresh, in_order))
+            self.extend(journal.placed(fresh, in_order))
         else:
             self._become(self.roster, _corrected(journal, fresh, steps, in_order), hashed)
             self.guard.seen += restored
@@ -257,11 +292,13 @@ class History:
                 f"teams and events need {defaults.PREDICTOR}"
             )
 
-    def _extend(self, rows: Contests) -> None:
+    def extend(self, rows: Contests) -> None:
+        """Learn rows whose moments are settled. Votes are played only when a question needs that."""
         count = self.journal.count
         try:
             self.journal.extend(rows)
-            self.timeline.catch_up(may_replay=not count)
+            if not self.is_votes:
+                self.timeline.catch_up(may_replay=not count)
         except BaseException:
             self.take_back(count)
             raise
@@ -312,9 +349,13 @@ class History:
         """A history of the rows up to this time."""
         if self.hashed and time < self.hashed.latest:
             raise InputError(f"cannot go back to that time: {version1.ASK}")
-        rows, roster = self.rows(), Roster(self.roster.names, self.roster.renamed)
+        rows = self.rows()
         kept = np.flatnonzero(~(starts(rows) > time)) if self.is_past(time) else np.arange(len(rows))
-        past = History(self.maker, roster, Journal(rows.take(kept)), self.hashed)
+        return self.holding(rows.take(kept))
+
+    def holding(self, rows: Contests) -> History:
+        """A history of these rows alone."""
+        past = History(self.maker, Roster(self.roster.names, self.roster.renamed), Journal(rows), self.hashed)
         past.reading, past.calendar, past.stamp = self.reading, self.calendar, self.stamp
         return past
 

@@ -33,6 +33,8 @@ class Journal:
         self.words: Words = {}
         self.unordered = 0
         """How many rows have sides whose order means nothing."""
+        self.is_set = True
+        """Whether every row is of a table with no times."""
         for name in ("item", "place"):
             self._column(name)
         if rows is not None:
@@ -45,6 +47,10 @@ class Journal:
     @property
     def information(self) -> list[str]:
         return list(filter(is_information, self._columns))
+
+    @property
+    def has_scores(self) -> bool:
+        return "score" in self._columns
 
     def _starts(self, row: int) -> tuple[int, int, int]:
         """Where a row's results, sides and members begin. It takes as long as the rows from there on."""
@@ -120,7 +126,7 @@ class Journal:
 
     def _close(self, time: float, sides: int, members: int) -> None:
         """Give the next row its moment, and count it. With no time it comes after all that is known."""
-        at = self.count
+        at, self.is_set = self.count, False
         if time == time:
             self._column("time")[at] = time
             self._span = _extended(self._span, time)
@@ -145,6 +151,7 @@ class Journal:
             self._span = None
         self.words.update({code: word for code, word in rows.words.items() if code not in self.words})
         self.unordered += int(rows["unordered"].sum())
+        self.is_set = self.is_set and bool((rows["turn"] < 0).all())
         self.count, self._sides, self._members = stops
 
     def cut(self, count: int) -> None:
@@ -155,6 +162,7 @@ class Journal:
         for name, column in self._columns.items():
             column[starts[self._levels[name]] :] = field_of(name).default
         self.unordered = int(self.rows()["unordered"].sum())
+        self.is_set = bool((self.rows()["turn"] < 0).all())
 
     def placed(self, rows: Contests, in_order: bool) -> Contests:
         """A table with its moments. One with no times joins the set that came just before it, if one did."""

@@ -6,7 +6,7 @@ import copy
 import math
 import threading
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -30,14 +30,17 @@ from olframe.predictor.raters import Maker, PluginRater, Rater
 from olframe.predictor.results import context_of, days_of, is_date, result_of
 from olframe.predictor.resuming import Overlap
 from olframe.predictor.roster import Name, Roster
+from olframe.predictor.standing import Standing
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
     from olframe.data.columns import Reading
     from olframe.predictor.backtest import Backtest
 
 GAMES = ("gambling", "max-cut")
+_MOST_DRAWN = 200
 _PLAIN = False, math.nan
 
 Side: TypeAlias = Name | Sequence[Name]
@@ -315,7 +318,7 @@ class Predictor:
         neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
         history = self._history
         i, j = history.roster.pair(first, second)
-        rater = history.timeline.rater()
+        rater = history.oracle() if history.journal.is_set else history.timeline.rater()
         a, b = history.timeline.seats(i, j)
         if history.journal.unordered or history.hashed:
             neutral = neutral or history.has_no_home
@@ -465,18 +468,58 @@ class Predictor:
         """Every item, the highest score first, as they stood at ``time`` or else at the last result."""
         context_of(neutral, time)
         with self._lock:
-            days = self._history.days_of(time)
-            history = self._history.as_of(days) if self._history.is_past(days) else self._history
-            rater, seated = history.timeline.rater(), history.timeline.seated().tolist()
-            names, scores, doubts = (
-                history.roster.names,
-                rater.scores(days).tolist(),
-                rater.uncertainties(days),
-            )
-            spreads = [None] * len(seated) if doubts is None else doubts.tolist()
-            return sorted(
-                map(Rating, map(names.__getitem__, seated), scores, spreads), key=lambda rating: -rating.score
-            )
+            standing = Standing(*self._then(time))
+            (scores, doubts), names = standing.rated(), standing.history.roster.names
+            spreads = [None] * len(scores) if doubts is None else doubts.tolist()
+            ratings = map(Rating, map(names.__getitem__, standing.items.tolist()), scores.tolist(), spreads)
+            return sorted(ratings, key=lambda rating: (-rating.score, str(rating.name)))
+
+    def _then(self, time: Any) -> tuple[History, float]:
+        days = self._history.days_of(time)
+        return self._history.as_of(days) if self._history.is_past(days) else self._history, days
+
+    def leaderboard(self, time: Any = None) -> pl.DataFrame:
+        """The ranked names, then the provisional and the inactive, as they stood at ``time`` or else now.
+
+        Each has its score, the 95% interval of its rank among the ranked, and when it last played. Where
+        ranked names fall into groups that never meet, a further column numbers the groups.
+        """
+        from olframe.predictor.leaderboard import leaderboard
+
+        if self.game != "gambling":
+            raise InputError(f"only a gambling model has a leaderboard, and this one is of {self.game}")
+        with self._lock:
+            return leaderboard(*self._then(time))
+
+    def plot(
+        self, names: Sequence[Name] | None = None, path: FilePath | None = None, top: int = 30
+    ) -> Figure:
+        """Draw these names' scores over time, or else the ``top`` of the leaderboard, with 95% intervals.
+
+        A set has no order, so its names are drawn as on the leaderboard. ``path`` ends in .png, .pdf or .svg.
+        """
+        from olframe.predictor.leaderboard import courses
+        from olframe.results.boards import plot_board, plot_courses
+
+        if names is not None and (
+            isinstance(names, str) or not isinstance(names, Collection) or not len(names)
+        ):
+            raise InputError(f"names must be a list of names, and a file goes in path=; got {names!r}")
+        with self._lock:
+            history, board = self._history, self.leaderboard()
+            if not len(board):
+                raise InputError("the model has no results")
+            if (
+                count := min(whole("top", top, 1), len(board)) if names is None else len(names)
+            ) > _MOST_DRAWN:
+                raise InputError(f"a figure shows at most {_MOST_DRAWN} names, not {count:,}")
+            if names is None:
+                return plot_board(board[:count], path)
+            items = list(dict.fromkeys(map(history.number, names)))
+            chosen = [str(history.roster.names[item]) for item in items]
+            if history.journal.is_set:
+                return plot_board(board.filter(board["name"].cast(str).is_in(chosen)), path)
+            return plot_courses(courses(history, items), chosen, path)
 
     def sides(self, *, neutral: bool = False, time: Any = None) -> dict[Name, int]:
         """Each item's side of the cut, +1 or -1. Which side has which sign means nothing."""

@@ -87,6 +87,9 @@ class Mixture(Rater, Protocol):
 
     def head_to_head(self, row: Rows) -> Floats: ...
 
+    def leads(self, items: Ints, panel: Ints, time: float) -> Floats:
+        """Each item's mean log-odds of beating a member of the panel on neutral ground."""
+
     def slack(self) -> float:
         """The most by which its loss can have exceeded a rival's, summed over any stretch of moments."""
 

@@ -68,6 +68,11 @@ class Timeline:
             return a, b
         return self._seated if a < 0 else a, self._seated + (a < 0) if b < 0 else b
 
+    @property
+    def seating(self) -> NDArray[np.int32]:
+        """Each item's seat, or -1."""
+        return self._seats
+
     def seated(self) -> Ints:
         """The item in each seat."""
         items = np.flatnonzero(self._seats >= 0)

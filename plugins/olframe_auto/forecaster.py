@@ -23,6 +23,7 @@ from olframe_auto.side import effects
 from olframe_auto.side import kernels as information
 
 _USUAL_ROOM = 64  # members
+_ASKED_AT_ONCE = 2048
 _UNSCORED = np.zeros((1, 0, 0))
 _NO_DUEL = 0, 0, False, 0.0, 0.0, 0.0, False
 _MADE = ("_play", "_find", "_inputs", "_memory", "_raw", "_duel", "_first")
@@ -137,6 +138,19 @@ class Forecaster:
         chances, memory = np.empty((rows["sides"][0],) * 2), self._memory
         mixture.head_to_head(memory.models, memory.scratches, memory.profiles, chances)
         return chances
+
+    def leads(self, items: olframe.Ints, panel: olframe.Ints, time: float) -> olframe.Floats:
+        """Each item's mean log-odds of beating a member of the panel on neutral ground."""
+        means, step = np.empty(len(items)), max(1, _ASKED_AT_ONCE // len(panel))
+        for start in range(0, len(items), step):
+            duels = np.stack(np.broadcast_arrays(items[start : start + step, None], panel), axis=-1)
+            count = duels.size // 2
+            self._load(
+                {"item": duels.ravel(), "neutral": np.ones(count), "time": np.full(count, time)}, count, False
+            )
+            self._play(self._memory, count, False, _UNSCORED, *_NO_DUEL)
+            means[start : start + step] = self._inputs.log_odds[:count].reshape(-1, len(panel)).mean(axis=1)
+        return means
 
     def play(self, rows: Rows, count: int, scored: bool = False) -> dict[str, NDArray[Any]]:
         """Learn whole moments. Returns what was forecast before each, as views that the next call overwrites.

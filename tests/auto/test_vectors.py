@@ -18,4 +18,5 @@ def test_the_compiled_arithmetic_is_numpys(size, kind):
     assert records["target"][0] == pytest.approx(values / 4 - 2 * target, abs=1e-6)
     records["target"] = np.nan
     run(records, 0.0)
-    assert records["target"][0] == pytest.approx(values / 4, abs=1e-6) and not records["beyond"].any()
+    assert records["target"][0] == pytest.approx(values / 4, abs=1e-6)
+    assert not records["beyond"].any()

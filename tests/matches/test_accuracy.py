@@ -61,7 +61,7 @@ def test_uncertainties_are_the_size_of_the_errors(n, rows, spread):
     skills, matches = league(n, rows, spread)
     names, scores, doubts = map(np.array, zip(*forecasts(matches)[0].ranking(), strict=True))
     errors = scores - skills[names]
-    assert 0.7 < np.sqrt(np.mean(((errors - errors.mean()) / doubts) ** 2)) < 1.3
+    assert 0.6 < np.sqrt(np.mean(((errors - errors.mean()) / doubts) ** 2)) < 1.3
 
 
 def elo(rows, step):

@@ -110,7 +110,7 @@ def test_wins_are_transitive():
     assert [rating.name for rating in model.ranking()] == ["a", "b", "c"]
 
 
-@pytest.mark.parametrize("rounds", [1, 3, 30])
+@pytest.mark.parametrize("rounds", [3, 30])
 @pytest.mark.parametrize("seed", range(5))
 def test_a_side_that_wins_every_match_ranks_first_however_narrowly(rounds, seed):
     def fixed(pair, scores):

@@ -103,11 +103,12 @@ def test_events_give_one_model_however_they_are_listed_and_arrive(tmp_path_facto
 
 def test_sides_that_tie_stay_level_and_scores_give_places():
     by_places, by_scores = Predictor(), Predictor()
-    by_places.learn_event("A B C D".split(), [1, 2, 2, 4])
-    by_scores.learn_event("A B C D".split(), scores=[9, 4, 4, -1])
+    by_places.learn_event(["A", "B", "C", "D"], [1, 2, 2, 4])
+    by_scores.learn_event(["A", "B", "C", "D"], scores=[9, 4, 4, -1])
     for model in (by_places, by_scores):
-        a, b, c, d = model.win_probabilities("A B C D".split())
-        assert a > b == pytest.approx(c) and c > d
+        a, b, c, d = model.win_probabilities(["A", "B", "C", "D"])
+        assert a > b == pytest.approx(c)
+        assert c > d
         assert model.history()["place"].to_list() == [1, 2, 2, 4]
 
 
@@ -115,7 +116,8 @@ def test_a_large_event_orders_its_entrants():
     model, places = Predictor(), np.random.default_rng(5).permutation(3000)
     model.learn_event(list(range(3000)), places)
     chances = model.win_probabilities(list(range(3000)))
-    assert chances.sum() == pytest.approx(1) and np.abs((-chances).argsort().argsort() - places).max() < 30
+    assert chances.sum() == pytest.approx(1)
+    assert np.abs((-chances).argsort().argsort() - places).max() < 30
 
 
 @pytest.mark.parametrize(

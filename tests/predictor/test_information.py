@@ -35,7 +35,8 @@ def test_a_skill_for_each_category():
     values = {"surface": np.where(on_clay, "clay", "grass")}
     model = taught(first, second, lead, values=values, context=["surface"])
     clay, grass = (model.probability(0, 1, context={"surface": each}) for each in ("clay", "grass"))
-    assert clay > model.probability(0, 1) > grass and clay - grass > 0.35
+    assert clay > model.probability(0, 1) > grass
+    assert clay - grass > 0.35
     test = model.backtest()
     assert test.worth == {"context surface": pytest.approx(loss(taught(first, second, lead)) - test.log_loss)}
 
@@ -95,7 +96,8 @@ def test_noise_and_unique_ids_cost_next_to_nothing(tmp_path):
     noisy = taught(
         first, second, lead, values=values, context=["n", "id", "colour"], before={"v": ("x", "z")}
     )
-    assert loss(noisy) < loss(plain := taught(first, second, lead)) + 0.001
+    plain = taught(first, second, lead)
+    assert loss(noisy) < loss(plain) + 0.001
     noisy.save(tmp_path / "noisy"), plain.save(tmp_path / "plain")
     assert (tmp_path / "noisy").stat().st_size - (tmp_path / "plain").stat().st_size < 250 * ROWS
 
