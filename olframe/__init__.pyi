@@ -6,6 +6,7 @@ from .base.aliases import Items as Items
 from .base.aliases import State as State
 from .base.kernels import bind_kernel as bind_kernel
 from .base.kernels import kernel as kernel
+from .base.kernels import would_compile as would_compile
 from .base.memory import memory_limit as memory_limit
 from .base.memory import require_memory as require_memory
 from .base.threads import one_blas_thread as one_blas_thread

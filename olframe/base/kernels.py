@@ -1,6 +1,7 @@
 """Compile numerical kernels with Numba, and tell how long compiling took."""
 
 import contextlib
+import functools
 import hashlib
 import inspect
 import pickle
@@ -17,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _LIBRARIES = ("numba", "llvmlite", "numpy", "scipy")
 """Their version stands for their code."""
 _RENAMING = threading.Lock()
+_TIMED: list[None] = []  # an item for each match that is under way
 
 
 @overload
@@ -49,11 +51,32 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     return dispatcher
 
 
-def _choose_cache(dispatcher: Any, signature: Any) -> None:
+def would_compile(compiled: Any, *example: Any) -> bool:
+    """Whether a call with such arguments would wait for the compiler, and could as well be made without it.
+
+    It could not while a match is timed.
+    """
+    import numba
+
+    if _TIMED or not hasattr(compiled, "compile"):
+        return False
+    if (signature := tuple(map(numba.typeof, example))) in compiled.signatures:
+        return False
+    return not _was_cached(compiled, signature)
+
+
+@functools.cache
+def _was_cached(dispatcher: Any, signature: Any) -> bool:
+    name, folder = _choose_cache(dispatcher, signature), dispatcher.stats.cache_path
+    return bool(name and folder and any(Path(folder).glob(f"*.{name}-*.nbi")))
+
+
+def _choose_cache(dispatcher: Any, signature: Any) -> str | None:
     """Cache this signature in files that no other code can ever have been saved in.
 
     Numba watches only the kernel's own file, though the compiled code includes the kernels that it calls
     and the constants that it reads. But it names its files after the function, so a digest goes in the name.
+    Returns that name.
     """
     import numba
     import numpy
@@ -66,8 +89,10 @@ def _choose_cache(dispatcher: Any, signature: Any) -> None:
         function.__qualname__ = f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}"
         try:
             dispatcher.enable_caching()
+            return str(function.__qualname__)
         finally:
             function.__qualname__ = name
+    return None
 
 
 def _contents(value: Any, names: Sequence[str], seen: list[object]) -> object:
@@ -148,5 +173,9 @@ def compilations() -> Iterator[list[tuple[float, float]]]:
                 if not starts:
                     spans.append((start, perf_counter() - start))
 
-    with event.install_listener("numba:compiler_lock", Listener()):
-        yield spans
+    _TIMED.append(None)
+    try:
+        with event.install_listener("numba:compiler_lock", Listener()):
+            yield spans
+    finally:
+        _TIMED.pop()

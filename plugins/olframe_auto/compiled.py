@@ -6,23 +6,19 @@ from typing import Any, TypeVar
 import numpy as np
 
 import olframe
+from olframe_auto.source.running import Deferred
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def exposed(function: F) -> F:
-    """A kernel that allocates nothing, and so needs no reference counts."""
-    return olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function)
+def exposed(function: Any) -> Any:
+    """A kernel that Python calls. It allocates nothing, and so needs no reference counts."""
+    return Deferred(olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function))
 
 
-def compiled(function: F, **options: Any) -> F:
-    """As :func:`exposed`, for one that only other kernels call. It compiles sooner."""
-    return olframe.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **options)(function)
-
-
-def reordered(function: F) -> F:
-    """As :func:`compiled`, and free to take a sum in any order, so that it adds several numbers at once."""
-    return compiled(function, fastmath={"reassoc"})
+def compiled(function: F) -> F:
+    """A kernel that only other kernels call, which compiles sooner."""
+    return olframe.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)(function)
 
 
 @compiled

@@ -6,6 +6,7 @@ checked the items.
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import math
 from operator import index
@@ -21,12 +22,15 @@ from olframe_auto.loading import Inputs, Rows
 from olframe_auto.rounds import Memory
 from olframe_auto.side import effects
 from olframe_auto.side import kernels as information
+from olframe_auto.source.running import NeedsCompiling
 
 _USUAL_ROOM = 64  # members
 _ASKED_AT_ONCE = 2048
 _UNSCORED = np.zeros((1, 0, 0))
 _NO_DUEL = 0, 0, False, 0.0, 0.0, 0.0, False
 _MADE = ("_play", "_find", "_inputs", "_memory", "_raw", "_duel", "_first")
+
+_BOUND: dict[ModuleType, Any] = {}
 
 _Kept = tuple[Any, ...]
 
@@ -38,6 +42,8 @@ class Forecaster:
     zeros is a newcomer; and ``play``, which changes only scratch records unless it learns. A missing time is
     NaN. A duel with no side information may be given as arguments, which is quicker than as ``Rows``.
     """
+
+    _play: Any
 
     def __init__(self, game: olframe.Game, kernels: ModuleType) -> None:
         self.n, self._kernels = 0, kernels
@@ -63,7 +69,21 @@ class Forecaster:
         )
         self._raw = Memory(*map(_whole, self._memory))
         self._first, self._asked = two.draws, None
-        self._play, self._find = _bound(kernels, self._duel)
+        self._play, self._find = _BOUND.get(kernels) or (self._play_unbound, pairs.find)
+
+    def _play_unbound(self, *arguments: Any) -> Any:
+        """Run the source while that pays. Then bind the kernels, so that no call looks up their types."""
+        kernels, memory = self._kernels, self._duel
+        example = memory, 0, False, _UNSCORED, *_NO_DUEL
+        if kernels not in _BOUND:
+            with contextlib.suppress(NeedsCompiling):
+                return kernels.play.from_source(arguments, example)
+            _BOUND[kernels] = (
+                olframe.bind_kernel(kernels.play.kernel, *example),
+                olframe.bind_kernel(pairs.find.kernel, memory, memory.members, memory.members),
+            )
+        self._play, self._find = _BOUND[kernels]
+        return self._play(*arguments)
 
     def _become(self, **parts: Any) -> None:
         self._learned = self._learned._replace(**parts)
@@ -248,18 +268,6 @@ class Forecaster:
 
     def _check(self, models: NDArray[np.void], held: NDArray[np.void]) -> None:
         """Raise if the records that ``restore`` was given would send a kernel out of bounds."""
-
-
-_BOUND: dict[ModuleType, Any] = {}
-
-
-def _bound(kernels: ModuleType, memory: Memory) -> Any:
-    if kernels not in _BOUND:
-        _BOUND[kernels] = (
-            olframe.bind_kernel(kernels.play, memory, 0, False, _UNSCORED, *_NO_DUEL),
-            olframe.bind_kernel(pairs.find, memory, memory.members, memory.members),
-        )
-    return _BOUND[kernels]
 
 
 def _whole(records: NDArray[Any]) -> NDArray[Any]:

@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from olframe_auto.compiled import compiled, exposed, reordered
+from olframe_auto.compiled import compiled, exposed
+from olframe_auto.vectors import blend, dot
 
 COMMON = ("model", "model without the odds", "model without side information", "odds", "base rates")
 """The rivals of every game. The first ``STAGES`` are the model after each of its stages, the last first."""
@@ -40,7 +41,7 @@ def fields(count: int) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
     """What the model, the scratch record and a side's profile need, for this many rivals."""
     each = ("f8", count)
     model = {"trust": each, "prior_trust": each, "moments": "i8", "outcomes": ("f8", 4), "duels": "f8"}
-    scratch = dict.fromkeys(("draws", "wins", "losses", "product", "likelihood"), each)
+    scratch = dict.fromkeys(("draws", "wins", "losses", "product", "likelihood", "weights"), each)
     return (
         model | {"sharpness": "f8", "sharpness_known": "f8"},
         scratch | {"power": "f8", "scored": "i8", "has_logs": "?", "has_odds": "?", "has_draw_odds": "?"},
@@ -75,22 +76,22 @@ def strengthen(strengths: Any, log_odds: Any, share: float) -> None:
         strengths[e] = exp(share * min(max(log_odds[e], -_SUREST), _SUREST))
 
 
-@reordered
+@compiled
 def compare(trust: Any, now: Any, one: Any, other: Any) -> tuple[float, float, float]:
     """The mixture's chances of a win, a draw and a loss. Each rival's, given no draw, are left in ``now``.
 
     Where there are no odds, or none of a draw, the mixture of the others stands in for them.
     """
-    wins, losses, draws = now.wins, now.losses, now.draws
-    win = draw = loss = 0.0
+    wins, losses, draws, weights = now.wins, now.losses, now.draws, now.weights
     for e in range(len(trust)):
         scale = 1 / (one[e] + other[e])
         wins[e], losses[e] = one[e] * scale, other[e] * scale
+    blend(weights, 0.0, trust, 1.0)
+    weights[ODDS] = 0.0
+    draw = dot(weights, draws)
     for e in range(len(trust)):
-        weight = trust[e] if e != ODDS else 0.0
-        win += weight * (1 - draws[e]) * wins[e]
-        loss += weight * (1 - draws[e]) * losses[e]
-        draw += weight * draws[e]
+        weights[e] *= 1 - draws[e]
+    win, loss = dot(weights, wins), dot(weights, losses)
     if not now.has_odds:
         wins[ODDS], losses[ODDS] = win / (win + loss), loss / (win + loss)
     if not now.has_draw_odds:
@@ -233,23 +234,20 @@ def _learn_winner(model: Any, profiles: Any, row: Any, sides: Any) -> None:
     model.sharpness += (won / winners - mean) / (1 / _SHARPNESS_DOUBT + model.sharpness_known)
 
 
-@reordered
+@compiled
 def end(model: Any, now: Any) -> None:
     """Move the weights, at the end of a moment."""
     if not now.scored:
         return
-    trust, product, total = model.trust, now.product, 0.0
+    trust, product = model.trust, now.product
     if now.has_logs or now.power != 1 or now.scored > 1:
         _take_logs(now)
         for e in range(len(trust)):
             product[e] = math.exp(now.likelihood[e] / now.scored)
-    for e in range(len(trust)):
-        trust[e] *= product[e]
-        total += trust[e]
     model.moments += 1
-    shared = 1 / (model.moments + 1)
+    shared, total = 1 / (model.moments + 1), dot(trust, product)
     for e in range(len(trust)):
-        trust[e] = (1 - shared) / total * trust[e] + shared * model.prior_trust[e]
+        trust[e] = (1 - shared) / total * (trust[e] * product[e]) + shared * model.prior_trust[e]
 
 
 @exposed

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
@@ -16,11 +17,18 @@ from numba.extending import intrinsic, overload
 
 def blend(target: Any, kept: float, values: Any, share: float) -> None:
     """Make ``target`` so much of itself and so much of ``values``. If none is kept, it need not be finite."""
-    target[:] = (kept * target if kept else 0.0) + share * values
+    whole = np.asarray(target)
+    kind = whole.dtype.type
+    added = np.asarray(values, kind) * kind(share)
+    whole[:] = whole * kind(kept) + added if kept else added
 
 
 def dot(vector: Any, values: Any) -> float:
-    return float(vector @ values)
+    """The terms are folded in half while their number is even, and then added in turn."""
+    terms = np.multiply(vector, values)
+    while len(terms) % 2 == 0:
+        terms = terms[: len(terms) // 2] + terms[len(terms) // 2 :]
+    return float(terms.cumsum()[-1])
 
 
 @overload(blend)  # type: ignore[untyped-decorator]

@@ -3,7 +3,7 @@
 import olframe
 
 
-@olframe.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, fastmath={"contract"})
+@olframe.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 def invert(matrix: olframe.Floats) -> float:
     """Overwrite a positive definite matrix with its inverse, by Gauss-Jordan. Returns its determinant."""
     size, determinant = len(matrix), 1.0

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from typing import Any
 
 import numpy as np
 from numpy import empty, ndarray
@@ -34,21 +36,19 @@ class PairDescent(Descent):
     _low: float
     _high: float
 
-    def __init__(self, game: olframe.Game, eta: float | None) -> None:
-        super().__init__(game, eta)
-        self._bind()
+    @functools.cached_property
+    def _play(self) -> Any:
+        return olframe.bind_kernel(play, *self._example(), empty(2))
 
-    def _bind(self) -> None:
-        shared = self._sigma.panels, self._sigma.pending, 0, 0, 0, self._unit, 0.0, 0.0
-        self._play = olframe.bind_kernel(play, *shared, empty(2))
-        self._learn = olframe.bind_kernel(learn, *shared, 0.0, 0, False)
+    @functools.cached_property
+    def _learn(self) -> Any:
+        return olframe.bind_kernel(learn, *self._example(), 0.0, 0, False)
+
+    def _example(self) -> tuple[Any, ...]:
+        return self._sigma.panels, self._sigma.pending, 0, 0, 0, self._unit, 0.0, 0.0
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("_play", "_learn")}
-
-    def __setstate__(self, attributes: dict[str, object]) -> None:
-        vars(self).update(attributes)
-        self._bind()
 
     def _prior(self) -> Sigma:
         return Sigma(np.full((1, 1), 2, dtype=type(self._unit)))
