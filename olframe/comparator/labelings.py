@@ -56,12 +56,13 @@ def _certificate(totals: Totals, quick: bool) -> float:
     import scipy.linalg
     import scipy.sparse
 
-    from olframe.comparator.semidefinite import core, most_rows, relax
+    from olframe.comparator.semidefinite import Relaxation, core, most_rows
 
     k, r = totals.sums.shape[1], totals.queries.shape[1]
     width, axes = k - 1, set(range(1, r + 1))
     spans = np.ptp(totals.sums, axis=tuple(axes))
-    heaviest, places = core(totals.queries, spans, max(0, most_rows(quick) // width - 1))
+    rows = most_rows((int(totals.queries.max()) + 2) * width, quick)
+    heaviest, places = core(totals.queries, spans, max(0, rows // width - 1))
     inside = (places >= 0).all(axis=1)
     if not inside.any():
         return np.inf
@@ -91,4 +92,6 @@ def _certificate(totals: Totals, quick: bool) -> float:
     for a, b in itertools.combinations(range(r), 2):
         half += entries(places[:, a], places[:, b], coordinates.T @ take(a + 1, b + 1) @ coordinates)
     outside = Totals(totals.queries[~inside], totals.sums[~inside])
-    return outside.ceiling() + Totals(places, rest).ceiling() + relax(half + half.T, width, quick).upper
+    return (
+        outside.ceiling() + Totals(places, rest).ceiling() + Relaxation(half + half.T, width, quick).upper()
+    )

@@ -44,22 +44,22 @@ def _certificate(m: int, k: int, pairs: Ints, gains: Floats, quick: bool) -> tup
     """
     import scipy.sparse
 
-    from olframe.comparator.semidefinite import core, most_rows, relax
+    from olframe.comparator.semidefinite import Relaxation, core, most_rows
 
-    heaviest, places = core(pairs, gains, most_rows(quick))
+    heaviest, places = core(pairs, gains, most_rows(m, quick))
     inside = (places >= 0).all(axis=1)
     outside = float(np.maximum(gains[~inside], 0).sum())
-    upper, guess = np.inf, np.zeros(m, dtype=np.int64)
+    value, guess = np.inf, np.zeros(m, dtype=np.int64)
     for share in (1.0,) if k == 2 else (1.0, 0.7, 0.45, 0.25, 0.1):
         kept = np.where(gains[inside] < 0, share, 1.0) * gains[inside]
         half = scipy.sparse.coo_array(
             (kept * (k - 1) / (2 * k), tuple(places[inside].T)), (len(heaviest),) * 2
         )
-        relaxed = relax(half + half.T, 1, quick)
-        candidate = outside + float(kept.sum()) / k + relaxed.upper
-        if candidate >= upper:
+        relaxed, constant = Relaxation(half + half.T, 1, quick), outside + float(kept.sum()) / k
+        if constant + relaxed.value >= value:
             break
-        upper = candidate
-        directions = np.random.default_rng(0).standard_normal((relaxed.vectors.shape[1], k))
-        guess[heaviest] = (relaxed.vectors @ directions).argmax(axis=1)
-    return upper, guess
+        value, best = constant + relaxed.value, (constant, relaxed)
+    constant, relaxed = best
+    directions = np.random.default_rng(0).standard_normal((relaxed.vectors.shape[1], k))
+    guess[heaviest] = (relaxed.vectors @ directions).argmax(axis=1)
+    return constant + relaxed.upper(), guess

@@ -8,7 +8,6 @@ relaxation suggests y, and a Cholesky factorisation proves that y, raised a litt
 import math
 from typing import Any
 
-import attrs
 import numpy as np
 import scipy.linalg
 import scipy.sparse
@@ -23,17 +22,31 @@ _SWEEPS = 25  # between looks at the objective
 _OVERSHOOT = 0.7
 
 
-def most_rows(quick: bool) -> int:
-    """The side of the largest matrix that is factorised."""
-    return 1024 if quick else 4096
+def most_rows(needed: int, quick: bool) -> int:
+    """The side of the largest matrix to factorise. One of 10,240 takes 0.8 GB and ten seconds, which pays
+    only if it covers every item."""
+    return 1024 if quick else 10_240 if needed <= 10_240 else 4096
 
 
-@attrs.frozen(eq=False)
 class Relaxation:
-    """No unit vectors give zᵀSz above ``upper``. ``vectors`` has a row for each row of S."""
+    """Bounds zᵀSz for the sparse matrix S, in which each item has ``width`` consecutive rows.
 
-    upper: float
-    vectors: Floats
+    ``vectors`` has a row for each row of S, and reaches ``value``.
+    """
+
+    def __init__(self, matrix: Any, width: int, quick: bool) -> None:
+        matrix = scipy.sparse.csr_array(matrix, dtype=np.float64)
+        self._scale, self._width = abs(matrix.data).max(initial=0), width
+        self.vectors: Floats = np.ones((matrix.shape[0], 1))
+        if self._scale:
+            self._matrix = matrix / self._scale
+            self.vectors = _low_rank_solution(self._matrix, width, quick)
+        self.value = float(np.vdot(self.vectors, matrix @ self.vectors))
+
+    def upper(self) -> float:
+        """No unit vectors give more. This is the costly step."""
+        with one_blas_thread():
+            return self._scale * _certify(self._matrix, self.vectors, self._width) if self._scale else 0.0
 
 
 @kernel(fastmath=True)
@@ -102,18 +115,6 @@ def _certify(matrix: Any, vectors: Floats, width: int) -> float:
             rounding = 4 * rows**2 * np.finfo(float).eps * (1 + shift)
             return float(multipliers.sum() + (shift + rounding) * degrees.sum())
         shift *= 3
-
-
-def relax(matrix: Any, width: int, quick: bool) -> Relaxation:
-    """Bound zᵀSz for the sparse matrix S, in which each item has ``width`` consecutive rows."""
-    matrix = scipy.sparse.csr_array(matrix, dtype=np.float64)
-    scale = abs(matrix.data).max(initial=0)
-    if not scale:
-        return Relaxation(0.0, np.ones((matrix.shape[0], 1)))
-    matrix = matrix / scale
-    with one_blas_thread():
-        vectors = _low_rank_solution(matrix, width, quick)
-        return Relaxation(scale * _certify(matrix, vectors, width), vectors)
 
 
 def core(pairs: Ints, weights: Floats, size: int) -> tuple[Ints, Ints]:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
+from olframe.base.aliases import Ints
 from olframe.data.columns import A_FRAME
 from olframe.data.contests import Contests, Mask
 from olframe.data.order import first_appearances
@@ -12,7 +13,7 @@ from olframe.data.table import Cells, Codes, factorize
 from olframe.data.words import clean_name, listed, quoted
 
 LONGEST_NAME, _MOST_CHECKED = 10_000, 50_000
-_COMPARED_AT_ONCE, _CLOSE = 1 << 25, 80
+_COMPARED_AT_ONCE, _CLOSE, _NEAR = 1 << 25, 80, 8
 _AS_FLOAT = r"^-?\d{1,15}\.0+$|^-?\d(?:\.\d+)?[eE]\+(?:0?\d|1[0-4])$"
 
 
@@ -96,15 +97,26 @@ def closest_names(names: list[str], known: list[str]) -> dict[str, str]:
     from rapidfuzz import fuzz, process
 
     queries, choices = (_folded(pl.Series(texts, dtype=pl.String)).to_list() for texts in (names, known))
-    step, found = max(1, _COMPARED_AT_ONCE // (len(known) + 1)), dict[str, str]()
-    for start in range(0, len(names) if known else 0, step):
-        likeness = process.cdist(
-            queries[start : start + step], choices, scorer=fuzz.ratio, score_cutoff=_CLOSE
+    if not (names and known):
+        return {}
+    if len(names) * len(known) <= _COMPARED_AT_ONCE:
+        likeness = process.cdist(queries, choices, scorer=fuzz.ratio, score_cutoff=_CLOSE)
+        best = likeness.argmax(axis=1)
+    else:  # one slip leaves the start of a name whole, or its end
+        near = np.hstack(
+            [_neighbours(*([text[::way] for text in each] for each in (queries, choices))) for way in (1, -1)]
         )
-        found |= {
-            names[start + at]: known[likeness[at].argmax()] for at in np.flatnonzero(likeness.any(axis=1))
-        }
-    return found
+        pairs = np.array(queries, object).repeat(near.shape[1]), np.array(choices, object)[near.ravel()]
+        likeness = process.cpdist(*pairs, scorer=fuzz.ratio, score_cutoff=_CLOSE).reshape(near.shape)
+        best = near[np.arange(len(near)), likeness.argmax(axis=1)]
+    return {names[at]: known[best[at]] for at in np.flatnonzero(likeness.any(axis=1))}
+
+
+def _neighbours(queries: list[str], choices: list[str]) -> Ints:
+    """For each query, the positions of the choices that come nearest to it in alphabetical order."""
+    order = pl.Series(choices).arg_sort()
+    places = pl.Series(choices).gather(order).search_sorted(pl.Series(queries)).to_numpy().astype(np.int64)
+    return order.to_numpy().astype(np.int64).take(places[:, None] + np.arange(-_NEAR, _NEAR), mode="clip")
 
 
 def misspellings(rows: Contests, known: int) -> list[str]:
@@ -115,7 +127,7 @@ def misspellings(rows: Contests, known: int) -> list[str]:
     counts, is_new = np.pad(counts, (0, len(names) - len(counts))), np.arange(len(names)) >= known
     close: dict[str, str] = {}
     for new, usual in ((is_new & (counts <= 2), counts >= 10), (is_new, ~is_new)):
-        asked = [name for name in names[new] if not name.isdigit()][: _COMPARED_AT_ONCE // (usual.sum() + 1)]
+        asked = [name for name in names[new] if not name.isdigit()]
         close |= closest_names(asked, names[usual].tolist()) if asked and usual.any() else {}
     notes = [
         f"The new name {quoted(one)} is close to {quoted(other)}; --rename merges two names."

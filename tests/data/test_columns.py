@@ -294,3 +294,12 @@ def test_one_impossible_date_does_not_turn_the_others_round(column):
     cells = "|".join(f"{day}/02/05" for day in (*range(10, 25), 31))
     with pytest.raises(InputError, match=r"line 17: '31/02/05' .* not a date"):
         column(cells, winner_first=True, time=3)
+
+
+def test_a_slip_is_found_among_many_names():
+    from olframe.data.names import closest_names
+
+    letters = np.random.default_rng(0).choice(list("abcdefghijklmnopqrstuvwxyz"), (8000, 10))
+    known = list(map("".join, letters))
+    slips = {f"{name[: at % 10]}_{name[at % 10 + 1 :]}": name for at, name in enumerate(known)}
+    assert closest_names([*slips, "0123456789"], known) == slips
