@@ -13,7 +13,6 @@ from numpy import empty, ndarray
 import olframe
 from olframe_logdet.omd.descent import Descent
 from olframe_logdet.omd.pair_kernels import learn, play, play_and_learn
-from olframe_logdet.omd.schedules import Tuning
 from olframe_logdet.omd.sigma import Sigma
 
 _CHUNK = 8192
@@ -32,11 +31,11 @@ def gamma(n: int) -> float:
 
 
 @functools.cache
-def _kernels(unit: complex) -> tuple[Any, Any]:
-    """``play`` and ``learn``, bound to the types of a real or a complex Σ."""
+def _typed(kernel: Any, unit: complex) -> Any:
+    """``play`` or ``learn``, bound to the types of a real or a complex Σ."""
     sigma = Sigma(np.ones((1, 1), type(unit)))
-    shared = sigma.panels, sigma.pending, 0, 0, 0, unit, 0.0, 0.0, 0.0
-    return olframe.bind_kernel(play, *shared, empty(2)), olframe.bind_kernel(learn, *shared, 0.0, 0, False)
+    own = (empty(2),) if kernel is play else (0.0, 0, False)
+    return olframe.bind_kernel(kernel, sigma.panels, sigma.pending, 0, 0, 0, unit, 0.0, 0.0, 0.0, *own)
 
 
 class PairDescent(Descent):
@@ -45,9 +44,13 @@ class PairDescent(Descent):
     _best_shift = 0.4
     _unit: complex = 1.0
 
-    def __init__(self, game: olframe.Game, tuning: Tuning) -> None:
-        super().__init__(game, tuning)
-        self._play, self._learn = _kernels(self._unit)
+    @functools.cached_property
+    def _play(self) -> Any:
+        return _typed(play, self._unit)
+
+    @functools.cached_property
+    def _learn(self) -> Any:
+        return _typed(learn, self._unit)
 
     @staticmethod
     @abc.abstractmethod
@@ -56,10 +59,6 @@ class PairDescent(Descent):
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name not in ("_play", "_learn")}
-
-    def __setstate__(self, attributes: dict[str, object]) -> None:
-        vars(self).update(attributes)
-        self._play, self._learn = _kernels(self._unit)
 
     def _prior(self, shift: float) -> Sigma:
         return Sigma(np.full((1, 1), 1 + shift, dtype=type(self._unit)))
