@@ -70,7 +70,8 @@ def test_selections_agree_on_colours_from_one_program_to_the_next(monkeypatch):
 def test_a_few_rivals_differ_in_hue():
     for names in itertools.combinations("abcdefgh", 4):
         styles = set(palette.Palette(hashed=True).styles(names).values())
-        assert not ({0, 5} <= styles or {1, 4} <= styles)  # the two blues, and the two oranges
+        assert not {0, 5} <= styles  # the two blues
+        assert not {1, 4} <= styles  # the two oranges
 
 
 def test_only_a_label_holds_mathematics():

@@ -44,21 +44,13 @@ class PairDescent(Descent):
     _best_shift = 0.4
     _unit: complex = 1.0
 
-    @functools.cached_property
-    def _play(self) -> Any:
-        return _typed(play, self._unit)
-
-    @functools.cached_property
-    def _learn(self) -> Any:
-        return _typed(learn, self._unit)
-
     @staticmethod
     @abc.abstractmethod
     def leans(n: int, k: int) -> tuple[float, float]:
         """The least and the greatest lean that a labeling can have."""
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name not in ("_play", "_learn")}
+        return vars(self) | {"_play": None, "_learn": None}
 
     def _prior(self, shift: float) -> Sigma:
         return Sigma(np.full((1, 1), 1 + shift, dtype=type(self._unit)))
@@ -74,6 +66,9 @@ class PairDescent(Descent):
         super()._begin(capacity, shift)
         self._low, self._high = self.leans(capacity, self.game.k)
         self._d = 1 + self._shift
+        # Compiled at first use. A cached_property would slow every attribute, and a small round by a third.
+        self._play: Any = None
+        self._learn: Any = None
 
     def predict(self, items: olframe.Items) -> olframe.Floats:
         try:
@@ -85,6 +80,8 @@ class PairDescent(Descent):
             self._checked(items)
             return np.array([-self._low, self._high]) / (self._high - self._low)  # a new item has no lean
         sigma, prediction = self._sigma, empty(2)
+        if self._play is None:
+            self._play = _typed(play, self._unit)
         self._play(
             sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, self._d,
             prediction,
@@ -111,6 +108,8 @@ class PairDescent(Descent):
         if i == j:
             i, j = self._admit(items)
         sigma = self._sigma
+        if self._learn is None:
+            self._learn = _typed(learn, self._unit)
         self._costs += self._learn(
             sigma.panels, sigma.pending, sigma.held, i, j, self._unit, self._low, self._high, self._d,
             self._step * gap / 4, sigma.side, sigma.delayed,
