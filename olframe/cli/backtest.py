@@ -113,14 +113,16 @@ def _print(test: Backtest) -> None:
     )
     print()
     said = ["Of each family of rivals, such as Elo, only the setting that did best is shown; --json has all."]
+    said *= len(shown) < len(test.scores)
     if test.guarantee is not None:
         loss = "log loss by moment" if test.moments < test.rows else "log loss"
         said.append(
             f"Whatever the results, olframe's {loss} could not have exceeded that of any of its "
             f"{len(test.scores) - 1} rivals by more than {math.ceil(test.guarantee * 1e4) / 1e4:.4f}."
         )
-    console().print(paragraphs(said))
-    print()
+    if said:
+        console().print(paragraphs(said))
+        print()
     if test.worth:
         worth = Column("log loss saved", [round(gain, 4) + 0.0 for gain in test.worth.values()], ".4f")
         print_table([Column("side information", list(test.worth)), worth])

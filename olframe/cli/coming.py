@@ -15,7 +15,11 @@ if TYPE_CHECKING:
     from olframe.data.contests import Contests
     from olframe.predictor.model import Predictor
 
-_HEADINGS = {"gambling": ("first_wins", "draw", "second_wins"), "max-cut": ("same_side", "draw", "opposed")}
+_HEADINGS = {
+    "gambling": ("first_wins", "draw", "second_wins"),
+    "max-cut": ("same_side", "draw", "opposed"),
+    "clusters": ("same", "draw", "different"),
+}
 _NAMES_FLAGGED = 20
 
 

@@ -26,8 +26,8 @@ def add_model(parser: argparse.ArgumentParser, model_help: str) -> None:
     )
     add(
         "--game",
-        choices=("gambling", "max-cut"),
-        help="who wins, or who is on the same side (default: as the model or the headings say)",
+        choices=("gambling", "max-cut", "clusters"),
+        help="who wins, who is on the same side, or which items match (default: as the model or the headings say)",
     )
     add_columns(parser)
     add("--learner", metavar="SPEC", help=f"the learner (default: {defaults.PREDICTOR})")

@@ -12,6 +12,7 @@ from olframe.cli.coming import forecasts
 from olframe.cli.console import say
 from olframe.cli.listing import Column, print_table, write_csv
 from olframe.cli.models import add_model, inputs, taught_model
+from olframe.cli.networks import cluster_columns, reputation_columns
 from olframe.cli.outputs import check_output
 from olframe.errors import InputError
 
@@ -69,6 +70,8 @@ def _at(model: Predictor, time: str) -> Predictor:
 
 
 def _ranking(model: Predictor, top: int | None, time: str | None) -> list[Column]:
+    if model.game == "clusters":
+        return cluster_columns(model, top)
     names, scores, doubts = zip(*model.ranking(time=time)[:top], strict=True) if model.rows else ((), (), ())
     appearances = model.appearances()
     if model.game == "max-cut":
@@ -82,4 +85,5 @@ def _ranking(model: Predictor, top: int | None, time: str | None) -> list[Column
         Column("score", scores, ".3f"),
         *([Column("uncertainty", doubts, ".3f")] if None not in doubts else []),
         Column("results", [appearances[name] for name in names], ",d"),
+        *reputation_columns(model, names),
     ]

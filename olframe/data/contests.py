@@ -33,6 +33,7 @@ FIELDS = {
     "turn": Field("result", np.int32, 0),
     "after": Field("result", np.float64, -math.inf),
     "line": Field("result", np.int32, 0),
+    "strength": Field("result", np.float64, 1.0),
     "draw_odds": Field("result", np.float64, math.nan),
     "context/": Field("result", np.float64, math.nan),
     "members": Field("side", np.int32, 1),
@@ -48,6 +49,7 @@ FIELDS = {
 ``sides`` and ``members`` count a result's sides and a side's members. ``place`` is 1 more than the number of
 sides ahead, or 0 if not yet played; a sign of +1 is stored as a win for the first side. ``unordered`` says
 that the sides are listed by result, so that their order gives it away. ``line`` is a row's place in its file.
+``strength`` is the size of a rating, such as 7 for -7.
 ``time``, ``turn`` and ``after`` make up the moment; see :mod:`olframe.data.order`. A name that ends in a
 slash is followed by that of a piece of side information, held as :mod:`olframe.data.values` says.
 """
@@ -236,9 +238,8 @@ class Contests:
         when = f" {'on' if calendar else 'at time'} {time_text(time, calendar)}" if np.isfinite(time) else ""
         if len(sides) > 2:
             return f"the event of {listed([sides[at] for at in np.argsort(one['place'])], 3)}{when}"
-        result = (
-            "{:g}-{:g}".format(*scores) if np.isfinite(scores).all() else f"{outcome:+d}" if outcome else "0"
-        )
+        rating = f"{outcome * one['strength'][0]:+g}" if outcome else "0"
+        result = "{:g}-{:g}".format(*scores) if np.isfinite(scores).all() else rating
         ground = ", neutral" if one["neutral"][0] else ""
         return f"{quoted(sides[0])} and {quoted(sides[1])}{when} ({result}{ground})"
 

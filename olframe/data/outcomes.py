@@ -12,7 +12,17 @@ from olframe.data.fields import settle
 from olframe.data.headings import outcome_heading, words_of
 from olframe.data.names import cleaned, whole_numbers
 from olframe.data.table import Cells, Codes, factorize
-from olframe.data.words import DRAW, NO_RESULT, RESULTS, TRUTH, heading_key, heading_words, listed
+from olframe.data.words import (
+    DRAW,
+    NO_RESULT,
+    RESULTS,
+    SAMENESS,
+    SIGNS,
+    TRUTH,
+    heading_key,
+    heading_words,
+    listed,
+)
 from olframe.errors import InputError
 
 Signs = NDArray[np.int8]
@@ -63,6 +73,15 @@ def read_outcomes(
     raise InputError(f"{where}: cannot read {title} as outcomes; it holds {held}. {_KINDS}")
 
 
+def read_strengths(cells: Cells, conventions: dict[str, str]) -> Floats | None:
+    """The size of each rating in a column that was read as signed numbers; None if all are 1."""
+    if conventions.get(_NUMBERS) != _SIGNED:
+        return None
+    sizes = np.abs(figures.numbers(cells))
+    sizes = np.where(np.isfinite(sizes) & (sizes > 0), sizes, 1.0)
+    return None if (sizes == 1).all() else sizes[cells.codes[:, 0]]
+
+
 class _Column:
     def __init__(self, cells: Cells, sides: Cells, conventions: dict[str, str]) -> None:
         self.cells, self.codes, self.conventions = cells, cells.codes[:, 0], conventions
@@ -101,7 +120,8 @@ class _Column:
         yield _TRUE, self._by_word(TRUTH)
         if was != _SCORES or np.isnan(self.scores).all():
             yield _WORDS, self._by_word(RESULTS)
-        yield _SIGNS, self._by_word({"+": 1, "-": -1, "−": -1})
+        yield _SIGNS, self._by_word(SIGNS)
+        yield "same or different", self._by_word(SAMENESS)
         yield _SCORES, self._by_number(np.sign(self.scores[:, 0] - self.scores[:, 1]))
         if "x" in self.words and (numbers == 2).any():
             yield "1, X or 2", self._by_word({"1": 1, "x": 0, "2": -1})

@@ -18,7 +18,7 @@ from olframe.data.instances import read_instance
 from olframe.data.locating import Located, ambiguous, as_found, date_columns, inherit, locate, teams_of
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
-from olframe.data.outcomes import UNPLAYED, Signs, read_outcomes
+from olframe.data.outcomes import UNPLAYED, Signs, read_outcomes, read_strengths
 from olframe.data.table import Cells, Codes, Table
 from olframe.data.teams import read_cells, refuse_same_teams, split_teams
 from olframe.data.words import FLAGS, counted, listed
@@ -53,10 +53,10 @@ def read_results(
     columns = inherited or asked
     located, winner_first = locate(columns, table, inherited is not None)
     by_entrant = len(located["items"]) == 1
-    if game == "max-cut" and (by_entrant or located["mates"] or asked.members not in (None, SINGLE)):
-        raise InputError(f"{table.name}: teams and events are for the game gambling, not max-cut")
-    if winner_first and game == "max-cut":
-        raise InputError(f"{table.name} lists winners and losers, and max-cut has none; use --game gambling")
+    if game != "gambling" and (by_entrant or located["mates"] or asked.members not in (None, SINGLE)):
+        raise InputError(f"{table.name}: teams and events are for the game gambling, not {game}")
+    if winner_first and game != "gambling":
+        raise InputError(f"{table.name} lists winners and losers, and {game} has none; use --game gambling")
     pieces, remembered, lacks = information.locate_pieces(table, asked, earlier, located)
     cells = read_cells(table, teams_of(columns, located, table), located | pieces)
     members = asked.members or earlier.columns.members if game == "gambling" else SINGLE
@@ -109,12 +109,16 @@ def _matches(
     is_headed = winner_first or are_by_result(sides.table, list(sides.columns))
     is_unordered = game == "gambling" and _is_by_result(outcomes[rows], is_headed, settled)
     unordered = np.ones(kept.sum(), bool) if is_unordered else None
+    strengths = (
+        read_strengths(cells["outcome"], settled) if game == "max-cut" and "outcome" in cells else None
+    )
     names, numbered = in_order_of_appearance(names, items[rows])
     contests = Contests.duels(
         names,
         numbered,
         place=PLACES.take(outcomes[rows], axis=0),
         score=None if scores is None else scores[rows],
+        strength=None if strengths is None else strengths[rows],
         time=None if times is None else times[rows],
         neutral=neutral if unordered is None else unordered,
         unordered=unordered,

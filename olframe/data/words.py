@@ -22,6 +22,12 @@ NO_RESULT = MISSING | {
 }
 
 TRUTH = {"true": 1, "false": -1, "yes": 1, "no": -1, "t": 1, "f": -1, "y": 1, "n": -1}
+SIGNS = {"+": 1, "-": -1, "−": -1}
+SAMENESS = {
+    **dict.fromkeys(("same", "match", "duplicate"), 1),
+    **dict.fromkeys(("different", "distinct", "nomatch", "nonmatch", "non-match"), -1),
+    "unsure": 0,
+}
 FLAGS = {**dict.fromkeys((*MISSING, "0", "0.0"), -1), **TRUTH, "1": 1, "1.0": 1, "neutral": 1}
 RESULTS = {
     **dict.fromkeys(("win", "won", "w", "1-0", "first"), 1),

@@ -26,7 +26,7 @@ class Backtest:
     """The ``scores`` of the forecasts, as "olframe", and of their rivals. ``notes`` say what was measured.
 
     ``guarantee`` is the most by which "olframe" can exceed the least of the ``rivals``, on any data. It is
-    None for a learner other than the default.
+    None for a learner other than the default, and in clusters.
     """
 
     scores: dict[str, Score]
@@ -136,7 +136,13 @@ def backtest(history: History, start: float) -> Backtest:
         )
     if hashed:
         notes.append(f"The first {len(hashed.keys):,} results are not scored: {version1.ASK}.")
-    guarantee = replay.mixture.slack() / whole.moments if is_mixed else None
+    if history.maker.game.kind == "clusters":
+        notes.append(
+            "These are forecasts of the judgements, wrong ones included, knowing which pair is put up. "
+            "The chance that two items truly match cannot be scored without the truth."
+        )
+    slack = replay.mixture.slack() if is_mixed else np.inf
+    guarantee = slack / whole.moments if slack < np.inf else None
     then = history.as_of(np.inf) if stored.information else history  # the model may learn on
     without = {
         " ".join(name.split("/", 1)): functools.partial(

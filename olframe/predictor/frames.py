@@ -40,6 +40,8 @@ def history_frame(rows: Contests, calendar: bool) -> pl.DataFrame:
         "neutral": pl.Series(rows["neutral"][owners].copy()),
         "time": times_of(rows["time"][owners], calendar),
     }
+    if "strength" in rows and (rows["strength"] != 1).any():
+        columns["strength"] = pl.Series(rows["strength"].copy())
     for name in rows.information:
         piece, values = name.split("/", 1)[-1], rows[name]
         for label in (piece, name):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import attrs
@@ -17,7 +17,7 @@ from olframe.data.columns import Reading
 from olframe.data.contests import Contests
 from olframe.data.order import starts
 from olframe.data.values import Words
-from olframe.data.words import quoted
+from olframe.data.words import listed, quoted
 from olframe.errors import InputError, Unsupported
 from olframe.predictor import events, version1
 from olframe.predictor.guarding import Guard
@@ -120,7 +120,8 @@ class History:
         journal, items, known = self.journal, row["item"], len(self.roster.names)
         if len(items) > 2:
             self.check_teams()
-        row |= events.information(order, journal.words, *told)
+        row |= (pieces := events.information(order, journal.words, *told))
+        self._check_information(pieces)
         count = journal.count
         if max(items) >= known:
             for item, name in zip(items, names, strict=True):
@@ -142,6 +143,7 @@ class History:
         words: Words = {}
         row |= (told := events.information(order, words, context, before, None, odds))
         if told:
+            self._check_information(told)
             self._doubt(told)
         rater = self.timeline.rater()
         self._timed(row, time, words)["item"] = self.timeline.seats_of(row["item"])
@@ -190,6 +192,9 @@ class History:
         table = _renumbered(table, numbers, names, reading).in_text_order()
         if not table.is_duels:
             self.check_teams()
+        self._check_information(table.information)
+        if not self.maker.game.directed:  # only reputation uses it
+            table = table.replace(strength=None)
         notes += misspellings(table, len(self.roster.names))
         seen = (
             version1.recognise(table, self.hashed, overlap, reading)
@@ -249,13 +254,17 @@ class History:
         """Raise unless this model can learn teams and events."""
         if self.maker.game.kind != "gambling":
             raise InputError(
-                "teams and events are for the game gambling; in max-cut a result is of two items"
+                f"teams and events are for the game gambling; in {self.maker.game.kind} a result is of two items"
             )
         if not self.maker.is_mixed:
             raise Unsupported(
                 f"the learner {self.maker.blueprint.spec} takes two items at a time; "
                 f"teams and events need {defaults.PREDICTOR}"
             )
+
+    def _check_information(self, pieces: Collection[str]) -> None:
+        if pieces and self.maker.game.kind == "clusters":
+            raise InputError(f"clusters takes no side information; got {listed(list(pieces))}")
 
     def _extend(self, rows: Contests) -> None:
         count = self.journal.count

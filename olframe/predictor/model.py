@@ -24,6 +24,7 @@ from olframe.predictor import events, saving, version1
 from olframe.predictor.archive import FilePath, damaged, read_model
 from olframe.predictor.events import TEAM, has_team
 from olframe.predictor.facts import NOTHING, facts_of
+from olframe.predictor.grouping import GroupMaker, clusters
 from olframe.predictor.history import History, Learned
 from olframe.predictor.journal import PLACES, Journal
 from olframe.predictor.raters import Maker, PluginRater, Rater
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
     from olframe.data.columns import Reading
     from olframe.predictor.backtest import Backtest
 
-GAMES = ("gambling", "max-cut")
+GAMES = ("gambling", "max-cut", "clusters")
 _PLAIN = False, math.nan
 
 Side: TypeAlias = Name | Sequence[Name]
@@ -54,7 +55,7 @@ class Rating(NamedTuple):
 
 
 class Predictor:
-    """Predicts who wins ("gambling"), or who is on the same side ("max-cut"), for named items.
+    """Predicts who wins ("gambling"), who is on the same side ("max-cut"), or what matches ("clusters").
 
     Names may appear at any time; one not yet seen is an average newcomer. Being named first, as a home side
     is, has an advantage that is learned; ``neutral=True`` switches it off. ``time`` is a date or a number,
@@ -139,7 +140,7 @@ class Predictor:
         self,
         first: Side,
         second: Side,
-        outcome: int | None = None,
+        outcome: float | str | None = None,
         *,
         scores: tuple[float, float] | None = None,
         neutral: bool = False,
@@ -151,15 +152,17 @@ class Predictor:
     ) -> None:
         """Learn one result: +1 (first wins, or same side), -1 (the opposite), 0 (a draw), or the scores.
 
-        It joins the other results of its ``time``. With none, it comes after all that is known.
+        In max-cut it may be a rating, such as +7. It joins the other results of its ``time``. With none, it
+        comes after all that is known.
         """
+        strength = 1.0
         if scores is not None or type(outcome) is not int or not -1 <= outcome <= 1:
-            outcome, scores = result_of(outcome, scores)
+            outcome, scores, strength = result_of(outcome, scores, self.game)
         neutral, days = _PLAIN if neutral is False and time is None else context_of(neutral, time)
         with self._lock:
             history = self._history
             is_bare = context is None and before is None and after is None and odds is None
-            if is_bare and not has_team(first, second):
+            if is_bare and strength == 1 and not has_team(first, second):
                 items = history.add_duel(first, second, neutral, days, outcome, scores)
                 row = None
             else:
@@ -167,6 +170,8 @@ class Predictor:
                 row["place"], items = PLACES[outcome], row["item"]
                 if scores:
                     row["score"] = scores
+                if strength != 1 and self.directed:
+                    row["strength"] = (strength,)
                 if neutral:
                     row["neutral"] = (True,)
                 history.add(row, names, days, (0, 1), context, before, after, odds)
@@ -241,8 +246,8 @@ class Predictor:
         """
         if overlap is not None:
             one_of("overlap", overlap, Overlap)
-        if columns.get("winner_first") and self.game == "max-cut":
-            raise InputError("max-cut has no winners, so winner_first (--winner-first) does not apply")
+        if columns.get("winner_first") and self.game != "gambling":
+            raise InputError(f"{self.game} has no winners, so winner_first (--winner-first) does not apply")
         shared: dict[str, Any] = {}
         if isinstance(columns.get("neutral"), bool | np.bool_) and columns.pop("neutral"):
             shared["neutral"] = True
@@ -464,6 +469,8 @@ class Predictor:
     def ranking(self, *, neutral: bool = False, time: Any = None) -> list[Rating]:
         """Every item, the highest score first, as they stood at ``time`` or else at the last result."""
         context_of(neutral, time)
+        if self.game == "clusters":
+            raise InputError("a model of clusters has no ranking; ask for clusters()")
         with self._lock:
             days = self._history.days_of(time)
             history = self._history.as_of(days) if self._history.is_past(days) else self._history
@@ -481,12 +488,33 @@ class Predictor:
     def sides(self, *, neutral: bool = False, time: Any = None) -> dict[Name, int]:
         """Each item's side of the cut, +1 or -1. Which side has which sign means nothing."""
         if self.game != "max-cut":
-            raise InputError("only a max-cut model has sides; in gambling, ask for ranking()")
+            raise InputError("only a max-cut model has sides; ask for ranking() or clusters()")
         with self._lock:
             sides = {
                 name: -1 if score < 0 else 1 for name, score, _ in self.ranking(neutral=neutral, time=time)
             }
             return {name: sides[name] for name in self._history.roster.names if name in sides}
+
+    def reputation(self) -> dict[Name, float]:
+        """In directed max-cut, the chance that a typical member trusts each account."""
+        from olframe.predictor.reputation import reputations
+
+        if self.game != "max-cut" or not self.directed:
+            raise InputError("only a directed max-cut model has reputations")
+        with self._lock:
+            if self._history.hashed:
+                raise InputError(f"reputation takes every rating: {version1.ASK}")
+            chances = dict(
+                zip(self._history.roster.names, reputations(self._history.rows()).tolist(), strict=True)
+            )
+            return {name: chances[name] for name in self.names}
+
+    def clusters(self) -> list[set[Name]]:
+        """The groups of items that are the same, the largest first. Every item is in just one."""
+        if self.game != "clusters":
+            raise InputError(f'a model of {self.game} has no clusters; use Predictor("clusters")')
+        with self._lock:
+            return clusters(self._history)
 
     def backtest(self, start: Any = None) -> Backtest:
         """Score the model's forecasts, each made before its row's moment, from the time ``start`` on."""
@@ -526,6 +554,9 @@ class Predictor:
 def _maker(game: str, learner: SpecLike, directed: bool, seed: int) -> Maker:
     if game not in GAMES:
         raise unknown("game", str(game), GAMES)
+    if game == "clusters":
+        rules = Game.clusters(2, 2).replace(directed=False)
+        return GroupMaker(resolve("learner", learner), rules, whole("seed", seed))
     if game == "gambling" and not directed:
         raise InputError("only max-cut can be undirected; in gambling, mark results as neutral")
     rules = Game.gambling(2) if game == "gambling" else Game.max_cut(2, directed=bool(directed))

@@ -73,7 +73,8 @@ def _among_alike(
 ) -> Resumption:
     """Set the table beside the learned ``rows`` that have times if it has, and else none."""
     old, is_dated = learned if len(rows) == len(learned) else learned.take(rows), "time" in table
-    told = [name for name in table.information if name in old or overlap == "replace"]
+    offered = [*table.information, *["strength"] * ("strength" in table)]
+    told = [name for name in offered if name in old or overlap == "replace"]
     keys, old_keys = (contents(each) + particulars(each, told) for each in (table, old))
     twins = partners(keys, old_keys)
     new, lacked = twins < 0, np.ones(len(old), bool)
@@ -93,10 +94,9 @@ def _among_alike(
         if not len(wrong) == lacked.sum() <= (~lacked).sum():  # in a part of the history, they are rematches
             wrong = right = _NO_ROWS
         is_unsure = not new.all() and not len(wrong) and not holds_whole(keys, old_keys)
-    if len(told) < len(table.information) and not new.all():
-        notes += (
-            "The rows already learned stay without the new side information; --overlap replace adds it.",
-        )
+    if len(told) < len(offered) and not new.all():
+        lacks = "new side information" if set(table.information) - set(told) else "strength of each rating"
+        notes += (f"The rows already learned stay without the {lacks}; --overlap replace adds it.",)
     if not len(wrong):
         if is_unsure and overlap is None:
             raise unsure(table, new, reading)

@@ -33,3 +33,13 @@ def auto(game: olframe.Game, rng: np.random.Generator) -> olframe.Learner:
     from olframe_auto.signs.learner import Signs
 
     return GuardedLean(Observer(Signs(game)), RegretGuard(game, rng))
+
+
+def _groups(n: int) -> object:
+    """The rater of a model that has any number of clusters, which no ``Game`` has."""
+    from olframe_auto.groups.learner import Groups
+
+    return Groups(n)
+
+
+auto.groups = _groups  # type: ignore[attr-defined]

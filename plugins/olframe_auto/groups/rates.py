@@ -1,0 +1,117 @@
+"""Fit a partition and the rates of :mod:`evidence` to all the judgements, each in turn."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from olframe_auto.groups import search
+from olframe_auto.groups.evidence import DENSEST
+from olframe_auto.groups.web import Web, fill
+
+USUAL_NOISE, _WORST_NOISE = 0.05, 0.4
+_BOLD_ROUNDS, _CAREFUL_ROUNDS, _SWEEPS, _SETTLED = 5, 2, 6, 1e-3
+_WEDGES = 50_000
+
+Array = NDArray[Any]
+
+
+def fitted(n: int, rows: Array, later: int) -> Web:
+    """``rows`` are two items and a sign. There is room for ``later`` more."""
+    rows = rows[rows[:, 2] != 0]
+    keys, places = np.unique(_keys(rows[:, 0], rows[:, 1]), return_inverse=True)
+    pairs = np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
+    counts = np.bincount(2 * places + (rows[:, 2] < 0), minlength=2 * len(keys)).reshape(-1, 2)
+    web = Web.of(n, pairs, later)
+    fill(web, pairs, counts)
+    model, order = web.models, np.flatnonzero(web.items["degree"]).astype(np.int32)
+    first, second = pairs[counts[:, 0] > 0].T.copy()
+    same = sparse.coo_array((np.ones(len(first), bool), (first, second)), (n, n))
+    parts = connected_components(same, directed=False)[1]
+    model["contradictions"] = np.count_nonzero(counts[parts[pairs[:, 0]] == parts[pairs[:, 1]], 1])
+    model["inside"] = _closure(keys, pairs[counts[:, 0] > counts[:, 1]])
+    if not model["contradictions"][0]:
+        search.gather(web, first, second)
+        _estimate(web, pairs, counts)
+        return web
+    _estimate(web, pairs, counts)
+    model["noise"], model["vote"] = USUAL_NOISE, -_logit(USUAL_NOISE)
+    for turn in range(_BOLD_ROUNDS + _CAREFUL_ROUNDS):
+        # No small set is worth joining until some have grown, so at first no item may stay alone.
+        model["boldness"] = math.log(len(order)) * (turn < _BOLD_ROUNDS)
+        _settle(search.move_items, web, order)
+        if turn:
+            search.split_groups(web, order)
+            model["boldness"] = 0
+            for bar in (2 * model["vote"][0], 0.0):
+                _settle(search.merge_groups, web, order, bar)
+            _estimate(web, pairs, counts)
+    _settle(search.move_items, web, order)
+    return web
+
+
+def _keys(first: Array, second: Array) -> Array:
+    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
+
+
+def _settle(sweep: Any, web: Web, order: Array, *more: float) -> None:
+    for _ in range(_SWEEPS):
+        if sweep(web, order, *more) <= _SETTLED * len(order):
+            break
+
+
+def _logit(chance: float) -> float:
+    return math.log(chance / (1 - chance))
+
+
+def _closure(keys: Array, same: Array) -> float:
+    """How often two items that match a third are themselves a judged pair: the density inside groups.
+
+    A partition's own density would not do, since a wrong merge lowers it, and so excuses itself.
+    """
+    centres, ends = np.concatenate([same, same[:, ::-1]]).T
+    order, degrees = np.argsort(centres, kind="stable"), np.bincount(centres)
+    centres, ends = centres[order], ends[order]
+    at = np.flatnonzero(degrees[centres] > 1)
+    at = at[:: 1 + len(at) // _WEDGES]
+    start, degree = (np.cumsum(degrees) - degrees)[centres[at]], degrees[centres[at]]
+    other = start + (at - start + np.random.default_rng(0).integers(1, degree)) % degree
+    wanted = _keys(ends[at], ends[other])
+    closed = np.count_nonzero(keys.take(np.searchsorted(keys, wanted), mode="clip") == wanted)
+    return min((closed + 1) / (len(at) + 2), DENSEST)
+
+
+def _estimate(web: Web, pairs: Array, counts: Array) -> None:
+    model, is_known = web.models, web.items["degree"] > 0
+    sizes = web.groups["size"][web.labels[is_known]].astype(np.int64)
+    n, judged, (first, second) = max(len(sizes), 2), len(pairs), pairs.T
+    ties = np.zeros(4)
+    search.count_ties(web, ties)
+    further, room, stray, compared = ties
+    inside, totals = web.labels[first] == web.labels[second], counts[:, 0] + counts[:, 1]
+
+    # A judgement shows the noise only where others could have overruled it.
+    degrees = np.bincount(pairs[inside].ravel(), minlength=len(is_known))
+    is_tested = inside & (np.minimum(degrees[first], degrees[second]) > 1)
+    is_repeated = inside & ~is_tested & (totals > 1)
+    wrong = counts[is_tested | is_repeated, 1].sum() + stray
+    tested = totals[is_tested | is_repeated].sum() + compared
+    noise = min((wrong + 0.5) / (tested + 0.5 / USUAL_NOISE), _WORST_NOISE)
+
+    # The share of the judged pairs that match, and then of all pairs, of which the groups found hold a part.
+    seen = ((counts[:, 0] / totals).sum() + 1) / (judged + 2)
+    found = (np.count_nonzero(inside) + 0.5) / (judged + 2)
+    share = min(max((seen - noise) / (1 - 2 * noise), found / 2), 1 - 1 / (judged + 2))
+    spare = max(np.count_nonzero(inside) - round((1 - 1 / sizes).sum()), 0)
+    recall, everyone = max((spare + 1) / (share * judged + 2), share**2 / 2), n * (n - 1) / 2
+    chosen = min(((sizes - 1).sum() / 2 + 0.5) / (everyone + 1) / min(recall, 1), share, 0.4)
+
+    model["noise"], model["vote"], model["tested"], model["items"] = noise, -_logit(noise), tested, n
+    model["judged"], model["chosen"] = _logit(share), _logit(chosen)
+    model["picked"] = (share - chosen) / (1 - share)
+    model["across"] = min((further + 1) / (room + (everyone + 2) / (judged + 1)), DENSEST)
