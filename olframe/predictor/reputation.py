@@ -17,6 +17,7 @@ from olframe.data.contests import Contests
 from olframe.data.order import starts
 
 _LEVEL_PRECISION = 0.1  # that of every other prior is 1
+_STRONGEST = 1e100  # so that no sum overflows
 
 
 def reputations(rows: Contests) -> Floats:
@@ -63,7 +64,7 @@ def _opinions(rows: Contests) -> tuple[Ints, Ints, Floats]:
     is_last = np.diff(keys, append=-1) != 0
     pairs = np.cumsum(is_last) - is_last
     is_latest = (times == times[is_last][pairs]) & (turns == turns[is_last][pairs])
-    ratings = (rows.outcomes * rows["strength"].astype(float))[order]
+    ratings = (rows.outcomes * np.minimum(rows["strength"], _STRONGEST))[order]
     means = np.bincount(pairs, ratings * is_latest) / np.bincount(pairs, is_latest)
     keys = keys[is_last][means != 0]
     return keys >> 32, keys & 0xFFFFFFFF, means[means != 0]

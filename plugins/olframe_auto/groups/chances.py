@@ -106,9 +106,10 @@ def match(web: Any, i: int, j: int, is_judged: bool) -> float:
     direct, votes = int(at >= 0), web.links[at].same - web.links[at].different if at >= 0 else 0
     judged, a, b = int(is_judged or direct), web.groups[one], web.groups[other]
     together, unlinked, stay = _placed(web, i, j, judged)
-    is_settled, merged = True, 0.0
+    is_settled, merged, sound = True, 0.0, 1.0
     if one == other:
-        together *= _soundness(web, i, j)
+        sound = _soundness(web, i, j)
+        together *= 1.0 if direct else sound  # it has counted the pair's own judgements
     elif min(a.volume, b.volume) <= _MOST_LINKS:
         pairs, agreeing, total = tie_of(web, one, other)
         tie, is_settled = (pairs - direct + judged, agreeing - (votes > 0), total - votes), pairs > 0
@@ -116,6 +117,7 @@ def match(web: Any, i: int, j: int, is_judged: bool) -> float:
     same = together * (max(1.0, model.inside / model.across) if judged else 1.0) + merged + unlinked
     apart = 1 - together - merged - unlinked
     chance = chance_of(math.log(max(same, _SUREST) / max(apart, _SUREST)) + model.vote * votes)
+    chance = min(chance, sound) if direct else chance
     if is_settled and not model.contradictions:
         chance += chance_of(math.log(_FLAWLESS_ODDS) + USUAL_NOISE * model.tested) * ((one == other) - chance)
     return min(max(chance, _SUREST), 1 - _SUREST)

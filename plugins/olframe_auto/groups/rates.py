@@ -17,6 +17,7 @@ from olframe_auto.groups.web import Web, fill
 USUAL_NOISE, _WORST_NOISE = 0.05, 0.4
 _BOLD_ROUNDS, _CAREFUL_ROUNDS, _SWEEPS, _SETTLED = 5, 2, 6, 1e-3
 _WEDGES = 50_000
+_CYCLE = 2  # the judgements that one spare pair is taken to test
 
 Array = NDArray[Any]
 
@@ -95,21 +96,21 @@ def _estimate(web: Web, pairs: Array, counts: Array) -> None:
     further, room, stray, compared = ties
     inside, totals = web.labels[first] == web.labels[second], counts[:, 0] + counts[:, 1]
 
-    # A judgement shows the noise only where others could have overruled it.
-    degrees = np.bincount(pairs[inside].ravel(), minlength=len(is_known))
-    is_tested = inside & (np.minimum(degrees[first], degrees[second]) > 1)
-    is_repeated = inside & ~is_tested & (totals > 1)
-    wrong = counts[is_tested | is_repeated, 1].sum() + stray
-    tested = totals[is_tested | is_repeated].sum() + compared
-    noise = min((wrong + 0.5) / (tested + 0.5 / USUAL_NOISE), _WORST_NOISE)
+    # A judgement shows the noise only where others could have overruled it: on a cycle, or if repeated.
+    matches = np.count_nonzero(inside)
+    spare = max(matches - round((1 - 1 / sizes).sum()), 0)
+    repeated = totals[inside & (totals > 1)].sum()
+    tested = min(totals[inside].sum(), _CYCLE * spare + repeated) + compared
+    noise = min((counts[inside, 1].sum() + stray + 0.5) / (tested + 0.5 / USUAL_NOISE), _WORST_NOISE)
 
-    # The share of the judged pairs that match, and then of all pairs, of which the groups found hold a part.
+    # The share of the judged pairs that match. That of all pairs follows from how many of a group's pairs
+    # are judged, or from how complete the groups found are; sparse judgements inflate either.
     seen = ((counts[:, 0] / totals).sum() + 1) / (judged + 2)
-    found = (np.count_nonzero(inside) + 0.5) / (judged + 2)
-    share = min(max((seen - noise) / (1 - 2 * noise), found / 2), 1 - 1 / (judged + 2))
-    spare = max(np.count_nonzero(inside) - round((1 - 1 / sizes).sum()), 0)
-    recall, everyone = max((spare + 1) / (share * judged + 2), share**2 / 2), n * (n - 1) / 2
-    chosen = min(((sizes - 1).sum() / 2 + 0.5) / (everyone + 1) / min(recall, 1), share, 0.4)
+    share = max((seen - noise) / (1 - 2 * noise), (matches + 0.5) / (judged + 2) / 2)
+    share, everyone = min(share, 1 - 1 / (judged + 2)), n * (n - 1) / 2
+    recall = min(max((spare + 1) / (share * judged + 2), share**2 / 2), 1)
+    matching = min((share * judged + 0.5) / model["inside"][0], ((sizes - 1).sum() / 2 + 0.5) / recall)
+    chosen = min(matching / (everyone + 1), share, 0.4)
 
     model["noise"], model["vote"], model["tested"], model["items"] = noise, -_logit(noise), tested, n
     model["judged"], model["chosen"] = _logit(share), _logit(chosen)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -47,3 +48,24 @@ def pairwise_errors(found: Any, truth: Any) -> int:
         return int((sizes * (sizes - 1) // 2).sum())
 
     return together(found) + together(truth) - 2 * together(found.astype(np.int64) * len(truth) + truth)
+
+
+def settled(n: int, pairs: Any, signs: Any, seed: int, count: int = 2000) -> tuple[Any, Any]:
+    """Some pairs that union-find settles, and whether they match: others from the parts of a judged pair."""
+    rng, parts = np.random.default_rng(seed), union_find(n, pairs, signs)
+    order, chosen = np.argsort(parts), parts[pairs[rng.integers(len(pairs), size=count)]]
+    asked = order[rng.integers(*(np.searchsorted(parts[order], chosen + end) for end in (0, 1)))]
+    asked = asked[asked[:, 0] != asked[:, 1]]
+    return asked, parts[asked[:, 0]] == parts[asked[:, 1]]
+
+
+def frame_of(pairs: Any, signs: Any) -> pl.DataFrame:
+    return pl.DataFrame({"first": pairs[:, 0], "second": pairs[:, 1], "sign": signs})
+
+
+def labels_of(clusters: list[set[Any]], n: int) -> Any:
+    """A number for each item's cluster. An item that was never judged is alone."""
+    labels = np.arange(n)
+    for cluster in map(list, clusters):
+        labels[cluster] = cluster[0]
+    return labels
