@@ -50,7 +50,7 @@ def accuracy() -> Iterator[list[str]]:
             totals += [wrong, *(pairwise_errors(each, truth) for each in (*found, np.arange(n))), told]
         wrong, ours, theirs, oracle, alone, told = totals / len(SEEDS)
         counts = (f"{count:,.0f}" for count in (design.judgements, wrong, ours, theirs))
-        yield [name, *counts, f"{ours / theirs:.3f}", f"{oracle:,.0f}", f"{alone:,.0f}", f"{told:.0%}"]
+        yield [name, *counts, f"{ours / theirs:.2g}", f"{oracle:,.0f}", f"{alone:,.0f}", f"{told:.0%}"]
 
 
 def speed() -> Iterator[list[str]]:
@@ -93,7 +93,7 @@ def trust(path: Path) -> Iterator[list[str]]:
 if __name__ == "__main__":
     data = data_directory(__doc__)
     header = ["Items in groups", "Judgements", "No noise: wrong", "olframe", "Union-find", "Ratio"]
-    print_table([*header, "Oracle", "No groups", '"Same" over 50%'], accuracy())
+    print_table([*header, "Oracle", "Every item alone", '"Same" over 50%'], accuracy())
     print_table(["Items in groups", "Learn and `clusters()`", "Backtest", "Errors", "Union-find's"], speed())
     header = ["From", "The ten worst totals are in the lowest", "AUC on later ratings"]
     print_table(header, trust(data / "signed" / "soc-sign-bitcoinalpha.csv.gz"))

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from olframe.data.headings import ROLES, is_heading
-from olframe.data.words import DRAW, NO_RESULT, RESULTS, TRUTH, clean_name, heading_key, quoted
+from olframe.data.words import DRAW, NO_RESULT, RESULTS, SAMENESS, TRUTH, clean_name, heading_key, quoted
 
 SAMPLE_ROWS = 200
 _FIGURES = re.compile(r"\+|[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?|\d+[-/.]\d+[-/.]\d+.*|\d+ ?[-–:] ?\d+")
@@ -73,6 +73,8 @@ def _kind(cell: str) -> str | None:
         return None
     if _FIGURES.fullmatch(word):
         return "figures"
+    if word.replace(" ", "") in SAMENESS:
+        return "judgement"
     return "text" if len(word) == 1 else "word" if word in TRUTH or word in RESULTS else "text"
 
 
@@ -91,6 +93,8 @@ def _is_header(first: Row, rest: list[Row], known: Container[str]) -> tuple[bool
     for kind, column in zip(map(_kind, first), columns, strict=True):
         kinds = Counter(filter(None, map(_kind, column)))
         usual = max(kinds, key=kinds.__getitem__, default="text")
+        if kind == usual == "judgement":  # such a column may well be headed "same" or "match"
+            continue
         if kind and (usual != "text" or kind == "figures"):
             differs.append(kind not in (usual, "figures"))
     if differs:

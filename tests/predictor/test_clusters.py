@@ -145,7 +145,7 @@ def test_merging_two_names_joins_their_clusters():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda model: model.learn("a", "a", 1), "itself"),
+        (lambda model: model.learn("a", "a", 1), "two different items"),
         (lambda model: model.learn("a", "x", 0.2), "an outcome is"),
         (lambda model: model.learn(["a", "x"], "c", 1), "teams"),
         (lambda model: model.learn_event(["a", "x", "c"], [1, 2, 3]), "teams"),
@@ -200,6 +200,15 @@ def test_the_command_lists_saves_resumes_and_corrects(cli, tmp_path):
     assert json.loads(cli("backtest", "--model", model, "--json")[1])["rows"] == 6
     assert "base rates" in cli("backtest", history, "--game", "clusters", "--out", tmp_path / "out.csv")[1]
     assert "model of clusters" in cli("predict", "--model", model, "--game", "max-cut")[2]
+
+
+@pytest.mark.parametrize(
+    ("header", "same", "different"),
+    [("", "same", "different"), ("id1,id2,match\n", "Match", "No match"), ("p,q,same\n", "yes", "no"), ("p,q,duplicate\n", 1, 0)],
+)
+def test_judgements_are_read_as_people_write_them(header, same, different, tmp_path):
+    (path := tmp_path / "h.csv").write_text(f"{header}Al,Bo,{same}\nBo,Cy,{different}\nCy,Di,{same}\n")
+    assert taught(path).clusters() == [{"Al", "Bo"}, {"Cy", "Di"}]
 
 
 def test_a_saved_model_of_clusters_keeps_opening():

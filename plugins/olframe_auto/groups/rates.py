@@ -15,7 +15,8 @@ from olframe_auto.groups.evidence import DENSEST
 from olframe_auto.groups.web import Web, fill
 
 USUAL_NOISE, _WORST_NOISE = 0.05, 0.4
-_BOLD_ROUNDS, _CAREFUL_ROUNDS, _SWEEPS, _SETTLED = 5, 2, 6, 1e-3
+_MOST_ROUNDS, _CAREFUL_ROUNDS, _SWEEPS = 15, 2, 6
+_SETTLED, _STALLED = 1e-3, 0.995  # the share of items that a sweep moves; of groups that a round leaves
 _WEDGES = 50_000
 _CYCLE = 2  # the judgements that one spare pair is taken to test
 
@@ -42,18 +43,29 @@ def fitted(n: int, rows: Array, later: int) -> Web:
         return web
     _estimate(web, pairs, counts)
     model["noise"], model["vote"] = USUAL_NOISE, -_logit(USUAL_NOISE)
-    for turn in range(_BOLD_ROUNDS + _CAREFUL_ROUNDS):
-        # No small set is worth joining until some have grown, so at first no item may stay alone.
-        model["boldness"] = math.log(len(order)) * (turn < _BOLD_ROUNDS)
-        _settle(search.move_items, web, order)
-        if turn:
-            search.split_groups(web, order)
-            model["boldness"] = 0
-            for bar in (2 * model["vote"][0], 0.0):
-                _settle(search.merge_groups, web, order, bar)
-            _estimate(web, pairs, counts)
+    # No small set is worth joining until some have grown, so at first no item may stay alone.
+    boldness, groups = math.log(len(order)), math.inf
+    model["boldness"] = boldness
+    _settle(search.move_items, web, order)
+    for _ in range(_MOST_ROUNDS):
+        _improve(web, order, pairs, counts, boldness)
+        before, groups = groups, len(order) - model["free"][0]
+        if groups > _STALLED * before:
+            break
+    for _ in range(_CAREFUL_ROUNDS):
+        _improve(web, order, pairs, counts, 0.0)
     _settle(search.move_items, web, order)
     return web
+
+
+def _improve(web: Web, order: Array, pairs: Array, counts: Array, boldness: float) -> None:
+    web.models["boldness"] = boldness
+    _settle(search.move_items, web, order)
+    search.split_groups(web, order)
+    web.models["boldness"] = 0
+    for bar in (2 * web.models["vote"][0], 0.0):
+        _settle(search.merge_groups, web, order, bar)
+    _estimate(web, pairs, counts)
 
 
 def _keys(first: Array, second: Array) -> Array:
