@@ -27,7 +27,7 @@ def add_model(parser: argparse.ArgumentParser, model_help: str) -> None:
     add(
         "--game",
         choices=("gambling", "max-cut", "clusters"),
-        help="who wins, who is on the same side, or which items match (default: as the model or the headings say)",
+        help="who wins, who is on the same side, or what matches (default: as the model or headings say)",
     )
     add_columns(parser)
     add("--learner", metavar="SPEC", help=f"the learner (default: {defaults.PREDICTOR})")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,9 @@ if TYPE_CHECKING:
     from olframe.predictor.roster import Name
 
 
-def cluster_columns(model: Predictor, top: int | None) -> list[Column]:
-    """A row for each item of the ``top`` largest clusters."""
-    clusters, appearances = model.clusters()[:top], model.appearances()
+def cluster_columns(model: Predictor, args: argparse.Namespace) -> list[Column]:
+    """A row for each item of the ``--top`` largest clusters."""
+    clusters, appearances = model.clusters()[: args.top], model.appearances()
     names = [name for cluster in clusters for name in sorted(cluster, key=str)]
     return [
         Column("cluster", [at for at, cluster in enumerate(clusters, 1) for _ in cluster], "d"),

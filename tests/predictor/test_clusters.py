@@ -204,7 +204,12 @@ def test_the_command_lists_saves_resumes_and_corrects(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("header", "same", "different"),
-    [("", "same", "different"), ("id1,id2,match\n", "Match", "No match"), ("p,q,same\n", "yes", "no"), ("p,q,duplicate\n", 1, 0)],
+    [
+        ("", "same", "different"),
+        ("id1,id2,match\n", "Match", "No match"),
+        ("p,q,same\n", "yes", "no"),
+        ("p,q,duplicate\n", 1, 0),
+    ],
 )
 def test_judgements_are_read_as_people_write_them(header, same, different, tmp_path):
     (path := tmp_path / "h.csv").write_text(f"{header}Al,Bo,{same}\nBo,Cy,{different}\nCy,Di,{same}\n")

@@ -205,9 +205,9 @@ def absorb(web: Any, i: int, j: int, sign: int) -> None:
     most = _EFFORT / model.noise  # since about that share of judgements come this far
     if sign > 0 and min(groups[labels[i]].volume, groups[labels[j]].volume) <= most:
         one, other, tie = groups[labels[i]], groups[labels[j]], tie_of(web, labels[i], labels[j])
-        if min(one.size, other.size) > 1 and tie[1] and tie[2] >= 0:
-            if joining(model, part_of(one), part_of(other), tie) > 0:
-                merge(web, labels[i], labels[j])
+        is_agreed = min(one.size, other.size) > 1 and tie[1] > 0 and tie[2] >= 0
+        if is_agreed and joining(model, part_of(one), part_of(other), tie) > 0:
+            merge(web, labels[i], labels[j])
     for end in (i, j):
         if web.items[end].degree <= most:
             _move_item(web, end)

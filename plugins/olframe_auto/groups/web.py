@@ -14,7 +14,7 @@ from olframe_common.records import record
 MOVES_KEPT = 1 << 16
 
 TIE = {"pairs": "i4", "agreeing": "i4", "votes": "i4"}
-"""What joins two sets of items: judged pairs, those of them mostly judged the same, and same less different."""
+"""What joins two sets of items: judged pairs, those mostly judged the same, and same less different."""
 
 MODEL = record(
     noise="f8",  # the share of judgements that are wrong
@@ -32,14 +32,14 @@ MODEL = record(
 ITEM = record(start="i8", degree="i4", room="i4", next="i4", previous="i4")
 LINK = record(other="i4", same="i4", different="i4")
 GROUP = record(size="i4", pairs="i4", volume="i4", first="i4", place="i4")
-"""``pairs`` are the judged ones inside. ``volume`` counts links. ``place`` is scratch: 1 + its place in a tally."""
+"""``pairs`` are the judged ones inside, and ``volume`` counts links. ``place`` is 1 + that in a tally."""
 TALLY = record(group="i4", **TIE, weight="f8")
 NODE = record(item="i4", parent="i4", cursor="i4", size="i4", inside="i4", volume="i4", **TIE, strength="f8")
 MARK = record(visit="i8", node="i4")
 
 
 class Web(NamedTuple):
-    """Groups are numbered like items. No answer depends on their numbers, or on the order of their members."""
+    """Groups are numbered like items. No answer depends on their numbers, or on their members' order."""
 
     models: NDArray[Any]
     items: NDArray[Any]
