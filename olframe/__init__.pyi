@@ -32,6 +32,7 @@ from .errors import TooLarge as TooLarge
 from .errors import Unsupported as Unsupported
 from .games.game import Game as Game
 from .games.rules import Rules as Rules
+from .labeler.model import Labeler as Labeler
 from .players.build import learner_factory as learner_factory
 from .players.build import make_learner as make_learner
 from .players.build import make_nature as make_nature

@@ -1,6 +1,7 @@
 """The players that commands use when the user names none. No other module of ``olframe`` names one."""
 
 PREDICTOR = "auto"
+LABELER = "rel-guarded"
 REPLAY = "replay"
 RIVAL = "elo"
 

@@ -25,7 +25,7 @@ LAYERS = [
     {"players"},
     {"engine", "data"},
     {"predictor", "results"},
-    {"running", "checks"},
+    {"labeler", "running", "checks"},
     {"testing", "cli"},
     {"__main__"},
 ]

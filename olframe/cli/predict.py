@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from olframe.base.files import locked
 from olframe.cli.columns import column_options
 from olframe.cli.console import say
+from olframe.cli.labels import add_labels, asks_for_labels, label
 from olframe.cli.listing import Column, print_table, write_csv
 from olframe.cli.models import add_model, inputs, taught_model
 from olframe.cli.outputs import check_output
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--top", type=int, metavar="N", help="print only the first N of the ranking")
     parser.add_argument("--csv", action="store_true", help="print CSV, not a table")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write CSV to this file")
+    add_labels(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -41,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--top takes a number from 1, and goes with a ranking")
     if args.model and not args.model.resolve().parent.is_dir():
         raise InputError(f"--model {args.model}: no such directory")
+    if asks_for_labels(args):
+        return label(args)
     if str(args.pairs) == "-" and "-" in args.history:
         raise InputError("standard input can be the history or the pairs, but not both")
     check_output("--out", args.out, {**inputs(args), "pairs": args.pairs})

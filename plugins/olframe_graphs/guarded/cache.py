@@ -11,12 +11,19 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
+import olframe
+
 Singles = NDArray[np.float32]
 Indices = NDArray[np.int32]
 Records = NDArray[Any]
 
 LINE = 16
 """The single-precision numbers in a cache line."""
+
+lean = olframe.kernel(fastmath=True, _nrt=False, no_cfunc_wrapper=True)
+"""For a kernel that makes no array. It spends no time on counting references to its arguments."""
+inner = olframe.kernel(fastmath=True, _nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+"""For one that only other kernels call, which then compiles sooner."""
 
 
 def aligned_zeros(rows: int, row: DTypeLike) -> NDArray[Any]:

@@ -1,43 +1,41 @@
 """Label propagation that trusts no label fully, kept up to date at a bounded cost.
 
-The field h minimises Σ w_uv(h_u - h_v)² + leak·Σ degree_u·h_u² + κ·Σ (h_u - y_u)² over the labelled u, with
-κ the mean degree. A second field, the mass, does the same with every label 1, so h - μ·mass is the field of
-the labels less their mean μ. Each round relaxes the vertices that are most out of date, until it has visited
-its allowance of edges. The t-th label moves about 1/t of the graph, so the early rounds are allowed the most.
+Each class has a field h, which minimises Σ w_uv(h_u - h_v)² + leak·Σ degree_u·h_u² + κ·Σ (h_u - y_u)² over the
+labelled u, where y_u is 1 in that class and 0 in the others. A vertex's mass is the sum of its fields.
+Each round relaxes the vertices that are most out of date, until it has visited its allowance of edges.
+The t-th label moves about 1/t of the graph, so the early rounds are allowed the most.
 """
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
 import olframe
 from olframe_common.records import record
-from olframe_graphs.guarded.cache import Indices, Records, Singles, aligned_zeros, prefetch
+from olframe_graphs.guarded.cache import Indices, Records, Singles, aligned_zeros, inner, lean, prefetch
+from olframe_graphs.guarded.terrain import Terrain
 
-_LEAK = 0.007
+_LEAK = 0.01
+_TRUST = 5.0
+"""κ, in mean degrees."""
 _EDGES_PER_ROUND = 120
 _EARLY_EDGES = 120_000
 """Round t may also visit 1/(t + 10) of this many edges, and of the graph's."""
 _OVERRELAXATION = 1.7
-_FAINT = 0.02
-"""A mass that counts as no evidence."""
 _NEGLIGIBLE = 0.002
 """A mass whose changes are hardly worth passing on."""
 _QUEUED = -1e30
 _CACHED_ROWS = 2**14
 _MOST_PREFETCHED = 32
 
-_VERTEX = record(
-    pull=np.float32,  # the vertex's settled value is pull / stiffness
-    mass_pull=np.float32,
-    told=np.float32,  # the value that it last told its neighbours
-    mass_told=np.float32,
-    stiffness=np.float32,
-    stale=np.float32,  # adds up the changes that it has heard of since
-    votes=np.float32,  # the weighted labels of its neighbours
-    voters=np.float32,
+# A vertex's row, which is half a cache line for two classes, holds:
+_STIFFNESS = 0  # its settled values are its pulls over this
+_STALE = 1  # the sum of the changes that it has heard of since it was relaxed
+_PULLS = (
+    2  # from here, for each class: the pull; then the value last told to its neighbours; then their votes
 )
-"""Half a cache line."""
 
 _SCHEDULE = record(
     head=np.int64,  # the ends of the queue in the ring
@@ -49,52 +47,61 @@ _SCHEDULE = record(
 )
 
 
-def new_field(degrees: olframe.Floats) -> tuple[Records, Indices, Records]:
-    """The vertices' rows, the ring of those waiting to be relaxed, and the state of the schedule."""
-    rows, schedule = aligned_zeros(len(degrees), _VERTEX), np.zeros(1, _SCHEDULE)
-    rows["stiffness"] = (1 + _LEAK) * degrees
-    schedule["tolerance"], schedule["trust"] = 0.01, degrees.mean()
-    return rows, np.zeros(len(degrees) + 4, dtype=np.int32), schedule
+class Field(NamedTuple):
+    rows: Singles
+    ring: Indices
+    """The vertices that wait to be relaxed."""
+    schedule: Records
+    totals: olframe.Floats
+    """Each class's field, summed over the graph."""
+    changes: Singles
+    """Room for one vertex's changes."""
 
 
-@olframe.kernel(fastmath=True)
-def read(
-    starts: olframe.Ints, heads: Indices, weights: Singles, rows: Records, vertex: int, mean: float
-) -> tuple[float, float, float, float]:
-    """Evidence for +1 beyond ``mean``: the field, the field per mass, and votes one and two steps away."""
-    field = mass = votes = voters = 0.0
-    for edge in range(starts[vertex], starts[vertex + 1]):
-        u = heads[edge]
-        share = weights[edge] / rows[u]["stiffness"]
-        field += share * rows[u]["pull"]
-        mass += share * rows[u]["mass_pull"]
-        votes += share * rows[u]["votes"]
-        voters += share * rows[u]["voters"]
-    stiffness = rows[vertex]["stiffness"]
-    field, mass = (field - mean * mass) / stiffness, abs(mass) / stiffness
-    near = (rows[vertex]["votes"] - mean * rows[vertex]["voters"]) / (rows[vertex]["voters"] + 1)
-    return field, max(-2.0, min(2.0, field / (mass + _FAINT))), near, (votes - mean * voters) / (voters + 0.3)
+def new_field(degrees: olframe.Floats, classes: int) -> Field:
+    rows, schedule = aligned_zeros(len(degrees), (np.float32, _PULLS + 3 * classes)), np.zeros(1, _SCHEDULE)
+    rows[:, _STIFFNESS] = (1 + _LEAK) * degrees
+    schedule["tolerance"], schedule["trust"] = 0.01, _TRUST * degrees.mean()
+    ring = np.zeros(len(degrees) + 4, dtype=np.int32)
+    return Field(rows, ring, schedule, np.zeros(classes), np.zeros(classes, np.float32))
 
 
-@olframe.kernel(fastmath=True)
-def spread(
-    starts: olframe.Ints,
-    heads: Indices,
-    weights: Singles,
-    rows: Records,
-    ring: Indices,
-    schedules: Records,
-    vertex: int,
-    label: int,
-) -> None:
+@inner
+def read(terrain: Terrain, rows: Singles, vertex: int, out: olframe.Floats) -> None:
+    """Fill three rows, by class: an unlabelled vertex's fields, and the votes one and two steps away."""
+    classes = out.shape[1]
+    votes = _PULLS + 2 * classes
+    for c in range(classes):
+        out[0, c], out[1, c], out[2, c] = 0.0, rows[vertex, votes + c], 0.0
+    for edge in range(terrain.starts[vertex], terrain.starts[vertex + 1]):
+        u = terrain.heads[edge]
+        share = terrain.weights[edge] / rows[u, _STIFFNESS]
+        for c in range(classes):
+            out[0, c] += share * rows[u, _PULLS + c]
+            out[2, c] += share * rows[u, votes + c]
+    for c in range(classes):
+        out[0, c] = max(out[0, c] / rows[vertex, _STIFFNESS], 0.0)
+
+
+@lean
+def spread(terrain: Terrain, field: Field, vertex: int, label: int) -> None:
     """Add a label, and relax vertices first come, first served, while the round's credit lasts."""
-    schedule = schedules[0]
+    if len(field.changes) == 2:  # compiled apart, with its loops unrolled
+        _spread(terrain, field, vertex, label, np.uint64(2))
+    else:
+        _spread(terrain, field, vertex, label, np.uint64(len(field.changes)))
+
+
+@olframe.kernel(inline="always")
+def _spread(terrain: Terrain, field: Field, vertex: int, label: int, classes: np.uint64) -> None:
+    starts, heads, weights = terrain.starts, terrain.heads, terrain.weights
+    rows, ring, schedule, changes = field.rows, field.ring, field.schedule[0], field.changes
+    width = rows.shape[1]
+    pulls = np.uint64(_PULLS)  # unsigned indices need no test for counting from the end
     for edge in range(starts[vertex], starts[vertex + 1]):
-        rows[heads[edge]]["votes"] += weights[edge] * label
-        rows[heads[edge]]["voters"] += weights[edge]
-    rows[vertex]["pull"] += schedule["trust"] * label
-    rows[vertex]["mass_pull"] += schedule["trust"]
-    rows[vertex]["stiffness"] += schedule["trust"]
+        rows[heads[edge], _PULLS + 2 * len(changes) + label] += weights[edge]
+    rows[vertex, _PULLS + label] += schedule["trust"]
+    rows[vertex, _STIFFNESS] += schedule["trust"]
 
     head, tail, tolerance = schedule["head"], schedule["tail"], np.float32(schedule["tolerance"])
     allowance = _EDGES_PER_ROUND + (_EARLY_EDGES + len(heads)) / (schedule["round"] + 10)
@@ -105,26 +112,26 @@ def spread(
         if len(rows) > _CACHED_ROWS and head + 2 < len(ring):  # each line needs what the one below fetched
             first = starts[ring[head]]
             for edge in range(first, min(starts[ring[head] + 1], first + _MOST_PREFETCHED)):
-                prefetch(rows, heads[edge])
+                prefetch(rows, width * heads[edge])
             prefetch(heads, starts[ring[head + 1]])
             prefetch(weights, starts[ring[head + 1]])
-            prefetch(rows, ring[head + 1])
+            prefetch(rows, width * ring[head + 1])
             prefetch(starts, ring[head + 2])
-        change = step * (rows[u]["pull"] / rows[u]["stiffness"] - rows[u]["told"])
-        mass_change = step * (rows[u]["mass_pull"] / rows[u]["stiffness"] - rows[u]["mass_told"])
-        rows[u]["told"] += change
-        rows[u]["mass_told"] += mass_change
-        size = max(abs(change), abs(mass_change))
+        size = np.float32(0)
+        for c in range(classes):
+            changes[c] = step * (rows[u, pulls + c] / rows[u, _STIFFNESS] - rows[u, pulls + classes + c])
+            rows[u, pulls + classes + c] += changes[c]
+            field.totals[c] += changes[c]
+            size += abs(changes[c])
         for edge in range(starts[u], starts[u + 1]):
-            v, weight = np.uint32(heads[edge]), weights[edge]
-            rows[v]["pull"] += weight * change
-            rows[v]["mass_pull"] += weight * mass_change
-            stale = rows[v]["stale"] + weight * size
-            due = stale > tolerance * (
-                abs(rows[v]["mass_pull"]) + np.float32(_NEGLIGIBLE) * rows[v]["stiffness"]
-            )
+            v, weight, mass = np.uint32(heads[edge]), weights[edge], np.float32(0)
+            for c in range(classes):
+                rows[v, pulls + c] += weight * changes[c]
+                mass += rows[v, pulls + c]
+            stale = rows[v, _STALE] + weight * size
+            due = stale > tolerance * (abs(mass) + np.float32(_NEGLIGIBLE) * rows[v, _STIFFNESS])
             # No branch on ``due``, so that the processor fetches many rows at once.
-            rows[v]["stale"] = stale + due * np.float32(_QUEUED)
+            rows[v, _STALE] = stale + due * np.float32(_QUEUED)
             ring[tail] = v
             tail += due
             tail = tail if tail < len(ring) else 0
@@ -133,7 +140,7 @@ def spread(
             break
         u, step = ring[head], np.float32(_OVERRELAXATION)
         head = head + 1 if head + 1 < len(ring) else 0
-        rows[u]["stale"] = 0
+        rows[u, _STALE] = 0
     schedule["head"], schedule["tail"], schedule["credit"] = head, tail, credit
     adjusted = schedule["tolerance"] * (0.9 if head == tail else 1.1)
     schedule["tolerance"] = min(max(adjusted, 0.003), 0.5)

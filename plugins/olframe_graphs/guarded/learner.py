@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -16,7 +18,14 @@ if TYPE_CHECKING:
     from olframe_graphs.guarded.proposer import Proposer
     from olframe_guard.mistakes import MistakeGuard
 
-_BYTES_PER_VERTEX, _BYTES_PER_ARC = 400, 40
+_BYTES_PER_VERTEX, _BYTES_PER_ARC, _BYTES_PER_VERTEX_AND_CLASS = 400, 40, 12
+
+
+def _require_memory(adjacency: Any, classes: int) -> None:
+    n, arcs = adjacency.shape[0], adjacency.nnz
+    size = (_BYTES_PER_VERTEX + _BYTES_PER_VERTEX_AND_CLASS * classes) * n + _BYTES_PER_ARC * arcs
+    what = f"rel-guarded on {n:,} vertices, {arcs // 2:,} edges and {classes:,} classes"
+    olframe.require_memory(size + 8 * classes**2, what)
 
 
 @attrs.define(eq=False, slots=False)
@@ -42,17 +51,27 @@ class RelGuarded(VertexLearner, olframe.Wrapper):
     """The vertex last predicted, its q, and whether the guard moved it."""
     _clipped: int = attrs.field(init=False, repr=False, default=0)
 
+    @staticmethod
+    def proposers(adjacency: Any) -> Callable[[int], Proposer]:
+        """A maker of fresh built-in proposers on this graph, given the number of classes."""
+        from olframe_graphs.guarded.proposer import Proposer
+        from olframe_graphs.guarded.terrain import terrain_of
+
+        terrain = functools.cache(lambda: terrain_of(adjacency))
+
+        def make(classes: int) -> Proposer:
+            _require_memory(adjacency, classes)
+            return Proposer(terrain(), classes)
+
+        return make
+
     def _start(self) -> None:
         from olframe_guard.mistakes import MistakeGuard
 
-        n, adjacency = self.game.n, self.game.adjacency
-        size = _BYTES_PER_VERTEX * n + _BYTES_PER_ARC * adjacency.nnz
-        olframe.require_memory(size, f"rel-guarded on {n:,} vertices and {adjacency.nnz // 2:,} edges")
+        _require_memory(self.game.adjacency, 2)
         guest: Any = None
         if self.learner is None:
-            from olframe_graphs.guarded.proposer import Proposer
-
-            self._proposer = Proposer(adjacency)
+            self._proposer = self.proposers(self.game.adjacency)(2)
         else:
             guest = Shielded(self.learner(self.game.replace(), self.rng), self.game)
         olframe.Wrapper.__init__(self, guest)
@@ -60,8 +79,8 @@ class RelGuarded(VertexLearner, olframe.Wrapper):
 
     def _proposal(self, vertex: int) -> float:
         if self._proposer:
-            plus = self._proposer.probability(vertex)
-            return (plus > 0.5) - (plus < 0.5)
+            minus, plus = self._proposer.forecast(vertex)
+            return (plus > minus) - (plus < minus)
         given = self.inner.predict((vertex,))
         minus, plus = self._guard.chains.step(vertex, 0) if given is None else given
         return clip(plus - minus)
@@ -79,7 +98,7 @@ class RelGuarded(VertexLearner, olframe.Wrapper):
         if self._proposer is None:
             self.inner.update((vertex,), payoff)
         elif label:
-            self._proposer.learn(vertex, label)
+            self._proposer.learn(vertex, label > 0)
         self._clipped += clipped
         if label:
             self._guard.settle(vertex, q, label)
@@ -88,8 +107,7 @@ class RelGuarded(VertexLearner, olframe.Wrapper):
         """The proposer's probabilities or, where it has none, the chains'. No bound covers them."""
         vertex = self._vertex(items)
         if self._proposer:
-            plus = self._proposer.probability(vertex)
-            return np.array((1 - plus, plus))
+            return np.array(self._proposer.forecast(vertex))
         own = olframe.optional_method(self.inner, "forecast")
         return own((vertex,)) if own else np.array(self._guard.chains.step(vertex, 0))
 
