@@ -9,18 +9,19 @@ import numpy as np
 import polars as pl
 
 from olframe.base.aliases import Floats
-from olframe.data import fields, order
-from olframe.data.columns import BY_RESULT, SIDES, Ambiguous, Columns, Reading, as_flags
+from olframe.data import entrants, fields, information, order
+from olframe.data.columns import BY_RESULT, SIDES, SINGLE, Columns, Reading, as_flags
 from olframe.data.contests import PLACES, Contests, Mask, time_text
 from olframe.data.hashing import name_hashes, partners, row_hashes
-from olframe.data.headings import are_by_result, words_of
+from olframe.data.headings import are_by_result, has_ties, words_of
 from olframe.data.instances import read_instance
-from olframe.data.locating import Located, as_found, date_columns, inherit, locate
+from olframe.data.locating import Located, ambiguous, as_found, date_columns, inherit, locate, teams_of
 from olframe.data.names import in_order_of_appearance, lookalikes, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.outcomes import UNPLAYED, Signs, read_outcomes
 from olframe.data.table import Cells, Codes, Table
-from olframe.data.words import counted, listed
+from olframe.data.teams import read_cells, refuse_same_teams, split_teams
+from olframe.data.words import FLAGS, counted, listed
 from olframe.errors import InputError
 
 _LISTED, _ONCE, _TWICE = "each game is listed", "once", "from both sides"
@@ -51,9 +52,46 @@ def read_results(
     inherited = inherit(asked, earlier, table)
     columns = inherited or asked
     located, winner_first = locate(columns, table, inherited is not None)
+    by_entrant = len(located["items"]) == 1
+    if game == "max-cut" and (by_entrant or located["mates"] or asked.members not in (None, SINGLE)):
+        raise InputError(f"{table.name}: teams and events are for the game gambling, not max-cut")
     if winner_first and game == "max-cut":
         raise InputError(f"{table.name} lists winners and losers, and max-cut has none; use --game gambling")
-    cells = table.read(**located)
+    pieces, remembered, lacks = information.locate_pieces(table, asked, earlier, located)
+    cells = read_cells(table, teams_of(columns, located, table), located | pieces)
+    members = asked.members or earlier.columns.members if game == "gambling" else SINGLE
+    if by_entrant:
+        dated = cells["items"].filled() & ~entrants.unplaced(cells)
+        times = _times(cells["time"], dated, columns, settled, False) if "time" in cells else None
+        rows, notes, _ = entrants.read_events(cells, times)
+    else:
+        rows, notes = _matches(cells, attrs.evolve(columns, members=members), settled, winner_first, game)
+    located["outcome"] = list(cells["outcome"].columns) if "outcome" in cells else []
+    located["time"] = located["time"] if "time" in rows else []
+    used = as_found(columns, located, table, winner_first).with_pieces(remembered)
+    rows, members, on_teams = split_teams(rows, members, bool(located["mates"]), table.origin)
+    names = pl.Series(rows.names, dtype=pl.String)
+    gained = settled.keys() - earlier.conventions.keys()
+    notes = (
+        *table.notes,
+        *_how_read(table, columns, used, located),
+        *(f"Dates are read with the {settled[key]}." for key in {fields.SHORT_DATES} & gained),
+        *on_teams,
+        *notes,
+        *lacks,
+        *information.giveaways(rows),
+        *(lookalikes(names) if cells["items"].values.dtype == pl.String else ()),
+    )
+    numeric = all(map(table.holds_numbers, located["items"])) and names.str.contains(r"^-?\d+$").all()
+    used = attrs.evolve(used, members=members)
+    rows = attrs.evolve(rows, names=names.to_list())
+    return rows, Reading(used, table.width, settled, notes, table.origin, numeric)
+
+
+def _matches(
+    cells: dict[str, Cells], columns: Columns, settled: dict[str, str], winner_first: bool, game: str
+) -> tuple[Contests, tuple[str, ...]]:
+    """The played rows of a table of two sides, with a team as one name; and notes."""
     sides = cells["items"]
     names, items, nameless = read_names(sides)
     blank = nameless[:, 0] & nameless[:, 1]
@@ -63,67 +101,78 @@ def read_results(
     played = (outcomes != UNPLAYED) & ~(blank & winner_first)
     refuse_nameless(sides, nameless & played[:, None])
     alone = played & (items[:, 0] == items[:, 1])
+    refuse_same_teams(sides, alone, columns.members)
     kept = played & ~alone
     rows = slice(None) if kept.all() else kept
     times = _times(cells.pop("time"), kept, columns, settled) if "time" in cells else None
-    located["time"] = [] if times is None else located["time"]
     neutral = fields.read_flags(cells["neutral"], kept)[rows] if "neutral" in cells else None
-    is_headed = winner_first or are_by_result(table, located["items"])
+    is_headed = winner_first or are_by_result(sides.table, list(sides.columns))
     is_unordered = game == "gambling" and _is_by_result(outcomes[rows], is_headed, settled)
     unordered = np.ones(kept.sum(), bool) if is_unordered else None
     names, numbered = in_order_of_appearance(names, items[rows])
     contests = Contests.duels(
-        names.to_list(),
+        names,
         numbered,
         place=PLACES.take(outcomes[rows], axis=0),
         score=None if scores is None else scores[rows],
-        time=times,
+        time=None if times is None else times[rows],
         neutral=neutral if unordered is None else unordered,
         unordered=unordered,
         line=sides.lines[rows],
     )
-    used = as_found(columns, located, table, winner_first)
-    notes = (
-        *table.notes,
-        *_how_read(table, columns, used, located),
+    contests, notes = information.informed(contests, cells, kept)
+    return contests, (
         *["One side never loses, so its place is taken to be no advantage."]
         * (is_unordered and not is_headed),
         *sides.left_out(~played & ~blank, "not yet played, with no result"),
         *sides.left_out(alone, "pairing an item with itself"),
-        *(lookalikes(names) if sides.values.dtype == pl.String else ()),
+        *notes,
     )
-    numeric = all(map(table.holds_numbers, sides.columns)) and names.str.contains(r"^-?\d+$").all()
-    return contests, Reading(used, table.width, settled, notes, table.origin, numeric)
 
 
 def _results(
     cells: dict[str, Cells], names: pl.Series, items: Codes, settled: dict[str, str], winner_first: bool
 ) -> tuple[Signs, Floats | None]:
-    """Each row's outcome, and its scores if there are any."""
+    """Each row's outcome, and its scores if there are any.
+
+    A stated result stands. The winner need not lead, as after a retirement, and the scores then say nothing.
+    """
+    outcomes, scores = np.ones(len(items), np.int8), None
     if "outcome" in cells:
-        return read_outcomes(cells["outcome"], cells["items"], names, items, settled)
+        outcomes, scores = read_outcomes(cells["outcome"], cells["items"], names, items, settled)
     if "scores" not in cells:
-        return np.ones(len(items), np.int8), None
-    scores = fields.read_scores(cells["scores"], winner_first)
+        return outcomes, scores
+    scores = fields.read_scores(cells["scores"])
     margins = scores[:, 0] - scores[:, 1]
-    if winner_first:  # as after a retirement, the winner need not lead, and the scores then say nothing
-        return np.ones(len(items), np.int8), np.where(margins[:, None] > 0, scores, np.nan)
-    outcomes = np.nan_to_num(np.sign(margins, out=margins), copy=False, nan=UNPLAYED).astype(np.int8)
-    stated = outcomes
-    if "check" in cells:
-        try:
-            stated = read_outcomes(cells["check"], cells["items"], names, items, {})[0]
-        except InputError:  # then it is no column of outcomes; but points beside it may be a ranking's
-            if words_of(cells["scores"].table, cells["scores"].columns[0]) & {"points", "pts", "wins"}:
-                raise
-    if (differ := (stated != outcomes) & (stated != UNPLAYED)).sum() > len(items) / 50:
-        table = cells["check"].table
-        where = table.origin.where(cells["check"].lines[differ.argmax()])
-        labels = [tuple(map(table.label, cells[key].columns)) for key in ("scores", "check")]
-        raise Ambiguous(
-            f"{where}: the scores and the outcome disagree", [{"scores": labels[0]}, {"outcome": labels[1]}]
-        )
-    return outcomes, scores
+    by_scores = np.nan_to_num(np.sign(margins, out=margins), copy=False, nan=UNPLAYED).astype(np.int8)
+    if "check" in cells and _overrules(cells, by_scores, names, items):
+        cells["outcome"] = cells.pop("check")
+        outcomes = read_outcomes(cells["outcome"], cells["items"], names, items, settled)[0]
+    if not winner_first and "outcome" not in cells:
+        lone = np.isnan(scores) & ~np.isnan(scores[:, ::-1])
+        cells["scores"].refuse(lone, "should hold a score, since the other side has one")
+        return by_scores, scores
+    if winner_first and has_ties(cells["items"].table, cells["items"].columns):
+        outcomes = np.where(by_scores < 0, outcomes, by_scores)
+    outcomes = np.where(outcomes == UNPLAYED, by_scores, outcomes)
+    return outcomes, np.where((by_scores == outcomes)[:, None], scores, np.nan)
+
+
+def _overrules(cells: dict[str, Cells], by_scores: Signs, names: pl.Series, items: Codes) -> bool:
+    """Whether an evident column of outcomes corrects the evident scores in a few rows."""
+    check, table = cells["check"], cells["check"].table
+    try:
+        stated = read_outcomes(check, cells["items"], names, items, {})[0]
+    except InputError:  # then it is no column of outcomes; but points beside it may be a ranking's
+        if words_of(table, cells["scores"].columns[0]) & {"points", "pts", "wins"}:
+            raise
+        return False
+    differ = (stated != by_scores) & (stated != UNPLAYED)
+    if (opposed := differ & (by_scores != UNPLAYED)).sum() > len(items) / 50:
+        doubt = f"{table.origin.where(check.lines[opposed.argmax()])}: the scores and the outcome disagree"
+        raise ambiguous(table, doubt, [("scores", cells["scores"].columns), ("outcome", check.columns)])
+    is_yes_or_no = all(text.lower() in FLAGS for text in check.texts())  # its no may be a draw or a fixture
+    return bool(differ.any()) and not is_yes_or_no and table.is_whole(*check.columns)
 
 
 def _is_by_result(outcomes: Signs, is_headed: bool, settled: dict[str, str]) -> bool:
@@ -135,18 +184,23 @@ def _is_by_result(outcomes: Signs, is_headed: bool, settled: dict[str, str]) -> 
     return bool(is_so)
 
 
-def _times(cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, str]) -> Floats | None:
-    """Dates that nobody named give way to a stated order, if they are unreadable or contradict it."""
+def _times(
+    cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, str], is_listed: bool = True
+) -> Floats | None:
+    """Dates that nobody named give way to a stated order, if they are unreadable or contradict it.
+
+    Entrants' rows are not ``is_listed`` in that order, since those of one event may be anywhere.
+    """
     if columns.time:
-        return fields.read_times(cells, kept, conventions)[kept]
+        return fields.read_times(cells, kept, conventions)
     settled = dict(conventions)
     try:
-        times = fields.read_times(cells, kept, settled)[kept]
+        times = fields.read_times(cells, kept, settled)
     except InputError as error:
         if columns.in_order:
             return None
         raise InputError(f"{error}. To do without this column, give --in-order or --no-time") from None
-    if columns.in_order and (times[1:] < times[:-1]).any():
+    if columns.in_order and is_listed and (np.diff(times[kept]) < 0).any():
         return None
     conventions.update(settled)
     return times
@@ -154,7 +208,7 @@ def _times(cells: Cells, kept: Mask, columns: Columns, conventions: dict[str, st
 
 def _how_read(table: Table, columns: Columns, used: Columns, located: Located) -> list[str]:
     """One line on the columns that nobody named."""
-    keys, said = ("items", "winner_first", "outcome", "scores", "neutral"), []
+    keys, said = ("event", "items", "team", "place", "winner_first", "outcome", "scores", "neutral"), []
     if table.has_own_header and any(getattr(used, key) and not getattr(columns, key) for key in keys):
         said.append(f"Read with {as_flags({key: getattr(used, key) for key in keys})}.")
     said += [f"Draws are marked in {table.title(at)}." for at in located.get("draw", ())]
@@ -173,7 +227,7 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
 
     A table too short to tell, or cut between a game's two rows, is taken to be like the one before it.
     """
-    if reading.columns.in_order or not len(rows):
+    if reading.columns.in_order or not len(rows) or "sides" in rows:
         return rows, reading
     if "time" not in rows:
         if (
@@ -198,6 +252,7 @@ def each_game_once(rows: Contests, reading: Reading) -> tuple[Contests, Reading]
     notes: tuple[str, ...] = ()
     if merges:
         _refuse_contradictions(rows.take(np.flatnonzero(~paired)), reading)
+        information.refuse_one_sided(rows, reading.origin)
         count, rows = len(rows), order.one_of_each(rows, name_hashes(rows.names))
         notes = (
             f"Each game is listed from both sides, and counts once: {count:,} rows are "

@@ -36,6 +36,10 @@ class Cells:
     def texts(self) -> pl.Series:
         return as_text(self.values)
 
+    def filled(self) -> Mask:
+        """Which rows have a cell that is not empty."""
+        return np.any((self.texts() != "").to_numpy()[self.codes], axis=1)
+
     def refuse(self, bad: Mask, problem: str | Callable[[str], str]) -> None:
         """Name the first cell that ``bad``, of the shape of ``codes``, marks. ``problem`` follows it."""
         if bad.any():
@@ -45,6 +49,10 @@ class Cells:
             title = self.table.title(self.columns[column])
             fault = problem if isinstance(problem, str) else problem(text)
             raise InputError(f"{self.table.origin.where(self.lines[row])}: {cell} in {title} {fault}")
+
+    def take(self, rows: Mask) -> Cells:
+        used, codes = renumbered(self.codes[rows], len(self.values))
+        return Cells(self.table, self.columns, self.values.filter(used), codes, self.lines[rows])
 
     def left_out(self, rows: Mask, why: str) -> tuple[str, ...]:
         return self.table.origin.left_out(self.lines[rows], why)
@@ -71,6 +79,10 @@ class Table(abc.ABC):
     def holds_numbers(self, column: int) -> bool:
         """Whether the source has a column as numbers, and not as their text."""
         return False
+
+    def is_whole(self, column: int) -> bool:
+        """Whether every file of the table has a column."""
+        return True
 
     @property
     def name(self) -> str:
@@ -115,9 +127,19 @@ class Table(abc.ABC):
             raise InputError(f"{self.name} has no column {quoted(column)}{hint}; {self.describe()}")
         return found[0]
 
+    def team(self, column: ColumnName) -> list[int]:
+        """The column of a side's names, or the several that are joined as in a1+a2."""
+        return [self.find(part) for part in self._parts(column)]
+
+    def has(self, column: ColumnName) -> bool:
+        return all(map(self.matches, self._parts(column)))
+
+    def _parts(self, column: ColumnName) -> Sequence[ColumnName]:
+        return column.split("+") if isinstance(column, str) and not self.matches(column) else [column]
+
     def read(self, **groups: Sequence[int]) -> dict[str, Cells]:
         """Read groups of columns, each under its keyword. ``items`` are the columns of names."""
-        frame = self.load(sorted({at for group in groups.values() for at in group}), groups.get("items", ()))
+        frame = self.load(sorted({at for group in groups.values() for at in group}), groups["items"])
         lines, cells = frame["line"].to_numpy(), {}
         for key in filter(groups.__getitem__, groups):
             values, codes = factorize(stacked([frame[str(at)] for at in groups[key]]))
@@ -125,12 +147,13 @@ class Table(abc.ABC):
             cells[key] = Cells(
                 self, tuple(groups[key]), values, np.stack(np.split(codes, len(groups[key])), axis=1), lines
             )
-        return self._without_headers(cells) if self.has_own_header else cells
+        cells = self._without_headers(cells) if self.has_own_header else cells
+        return self._without_foot(cells) if len(groups["items"]) > 1 else cells
 
     def _without_headers(self, cells: dict[str, Cells]) -> dict[str, Cells]:
         """Leave out the headers that come again where files were joined."""
         headings = [heading.lower() for heading in self.header or ()]
-        again, texts = np.ones(len(next(iter(cells.values())).lines), bool), {}
+        again, texts = np.ones(len(cells["items"].lines), bool), {}
         for key, group in sorted(cells.items(), key=lambda item: len(item[1].values)):
             texts[key] = group.texts().str.strip_chars('\ufeff"').str.to_lowercase()
             is_heading = (texts[key].is_in(headings) & (texts[key] != "")).to_numpy()
@@ -140,9 +163,19 @@ class Table(abc.ABC):
             is_own = [(texts[key] == headings[at]).to_numpy() for at in group.columns]
             moved = ~np.stack([own[codes] for own, codes in zip(is_own, group.codes.T, strict=True)], axis=1)
             group.refuse(moved & again[:, None], "starts a table of another layout; give each as a file")
-            used, codes = renumbered(group.codes[~again], len(group.values))
-            cells[key] = Cells(self, group.columns, group.values.filter(used), codes, group.lines[~again])
-        return cells
+        return {key: group.take(~again) for key, group in cells.items()}
+
+    def _without_foot(self, cells: dict[str, Cells]) -> dict[str, Cells]:
+        """Leave out the rows below the last names: totals, remarks, or a formula that was filled down."""
+        items = cells["items"]
+        if not (is_empty := (items.texts() == "").to_numpy()).any() or not len(items.lines):
+            return cells
+        is_total = items.texts().str.contains(r"(?i)^(totals?|sum)?:?$").to_numpy()
+        is_named = np.any(~is_total[items.codes], axis=1) | np.all(~is_empty[items.codes], axis=1)
+        kept = np.arange(len(items.lines)) < len(items.lines) - np.flip(is_named).argmax()
+        is_filled = [group.filled() for group in cells.values()]
+        self.notes += items.left_out(~kept & np.any(is_filled, axis=0), "at the end, with no names")
+        return {key: group.take(kept) for key, group in cells.items()}
 
 
 def as_text(values: pl.Series) -> pl.Series:

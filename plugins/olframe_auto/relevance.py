@@ -13,7 +13,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from olframe_auto import logistic
 from olframe_auto.compiled import compiled
+from olframe_auto.features import Features
+from olframe_auto.vectors import blend, dot
 from olframe_common.inverse import invert
 
 PERIOD = 32
@@ -21,7 +24,7 @@ _SCALES, _RATIO = 4, 18.0  # the scales are the nominal variance times 1/ratio, 
 # The log of how much less likely each scale is than the one before. It starts higher, since the likelihood of
 # few results is far from Gaussian, and the excess halves in so many rounds.
 _RARITY, _EARLY_RARITY, _EARLY_ROUNDS = 0.3, 1.6, 500.0
-_KEPT = 1 - PERIOD * 4.8e-05
+_FORGOTTEN, _KEENEST = 4.8e-05, 6
 
 
 def fields(features: int) -> dict[str, Any]:
@@ -30,17 +33,33 @@ def fields(features: int) -> dict[str, Any]:
     return {"information": matrix, "pull": vector, "priors": vector, "cases": "i8"}
 
 
+def start(regression: Any, features: Features) -> None:
+    logistic.start(regression, features)
+    regression["priors"] = regression["variances"]
+
+
 @compiled
-def note(regression: Any, case: Any, sign: float) -> None:
+def learn(regression: Any, case: Any, sign: float, sides: int) -> bool:
+    """Learn the outcome of a case that has just been forecast. Returns whether a period has ended.
+
+    A case from a round of many ``sides`` is less noisy than a duel, so fewer need be remembered.
+    """
+    _note(regression, case, sign)
+    logistic.learn(regression, case, sign, 0.0)
+    regression.cases += 1
+    if regression.cases % PERIOD == 0:
+        _reconsider(regression, 1 - PERIOD * _FORGOTTEN * min(sides - 1, _KEENEST))
+    return regression.cases % PERIOD == 0
+
+
+@compiled
+def _note(regression: Any, case: Any, sign: float) -> None:
     """Add an outcome to the likelihood, expanded about the weights that forecast it."""
-    x, p, shift = case.x, 1 / (1 + math.exp(-case.log_odds)), 0.0
+    x, p = case.x, 1 / (1 + math.exp(-case.log_odds))
+    shift = dot(regression.weights, x) - dot(regression.means, x)
+    blend(regression.pull, 1.0, x, p * (1 - p) * shift + (1 + sign) / 2 - p)
     for a in range(len(x)):
-        shift += (regression.weights[a] - regression.means[a]) * x[a]
-    for a in range(len(x)):
-        regression.pull[a] += x[a] * (p * (1 - p) * shift + (1 + sign) / 2 - p)
-        value, row = p * (1 - p) * x[a], regression.information[a]
-        for b in range(len(x)):
-            row[b] += value * x[b]
+        blend(regression.information[a], 1.0, x, p * (1 - p) * x[a])
 
 
 @compiled
@@ -50,10 +69,9 @@ def wander(regression: Any, a: int, rate: float, work: Any) -> None:
     pull = regression.pull[a]
     for b in range(len(work)):
         work[b] = regression.information[a, b]
+    blend(regression.pull, 1.0, work, -share * pull)
     for b in range(len(work)):
-        regression.pull[b] -= share * work[b] * pull
-        for c in range(len(work)):
-            regression.information[b, c] -= share * (work[b] * work[c])
+        blend(regression.information[b], 1.0, work, -share * work[b])
 
 
 @compiled
@@ -72,20 +90,18 @@ def _likely_variance(nominal: float, precision: float, pull: float, rarity: floa
 
 
 @compiled
-def reconsider(regression: Any) -> None:
+def _reconsider(regression: Any, kept: float) -> None:
     count, covariance = len(regression.weights), regression.covariance
     rarity = _RARITY + _EARLY_RARITY / (1 + regression.cases / _EARLY_ROUNDS)
     for a in range(count):
         precision = max(1 / covariance[a, a] - 1 / regression.priors[a], 0.0)
         pull = (regression.weights[a] - regression.means[a]) / covariance[a, a]
         regression.priors[a] = _likely_variance(regression.variances[a], precision, pull, rarity)
-        regression.pull[a] *= _KEPT
+        regression.pull[a] *= kept
         for b in range(count):
-            regression.information[a, b] *= _KEPT
+            regression.information[a, b] *= kept
             covariance[a, b] = regression.information[a, b]
         covariance[a, a] += 1 / regression.priors[a]
     invert(covariance)
     for a in range(count):
-        regression.weights[a] = regression.means[a]
-        for b in range(count):
-            regression.weights[a] += covariance[a, b] * regression.pull[b]
+        regression.weights[a] = regression.means[a] + dot(covariance[a], regression.pull)
