@@ -23,7 +23,7 @@ _LEAST = 1e-15
 
 class Score(NamedTuple):
     """Over results, the log loss of win, draw and loss, and the errors on those not drawn, a tie counting
-    half. ``by_moment`` is the mean over moments of their mean log loss. An event has the mean of its pairs."""
+    half. ``by_moment`` is the mean over moments of their mean log loss. An event is its pairs' mean."""
 
     log_loss: float
     error_rate: float | None
@@ -31,7 +31,7 @@ class Score(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Whole moments. ``losses`` and ``misses`` have a row for each result and a column for each forecaster."""
+    """Whole moments. ``losses`` and ``misses`` have a row a result, and a column a forecaster."""
 
     positions: Ints
     rows: Contests
@@ -71,7 +71,7 @@ class Replay:
             if len(kept):
                 wins = answers.pop("win")[np.isin(rows.owners("side"), kept)]
                 answers = {name: column[kept] for name, column in answers.items()} | {"win": wins}
-                moments = (np.cumsum(~continues) - ~continues)[kept]
+                moments: Ints = (np.cumsum(~continues) - ~continues)[kept]
                 losses, misses = (answers[name] / answers["pairs"][:, None] for name in ("losses", "misses"))
                 yield Run(
                     positions[kept],
@@ -107,12 +107,12 @@ class Tally:
     def add(self, run: Run, among: Mask | None = None) -> None:
         kept = np.ones(len(run.rows), bool) if among is None else among
         decided = kept & ((run.rows.outcomes != 0) | (run.rows["sides"] > 2))
-        moments = np.cumsum(run.ends) - run.ends
+        moments: Ints = np.cumsum(run.ends) - run.ends
         sizes = np.bincount(moments, kept)
         shares = kept / np.maximum(sizes, 1)[moments]
         self._sums += np.array([kept @ run.losses, decided @ run.misses, shares @ run.losses])
         self.rows, self.decided = self.rows + int(kept.sum()), self.decided + int(decided.sum())
-        self.moments += np.count_nonzero(sizes)
+        self.moments += int(np.count_nonzero(sizes))
 
     def scores(self) -> list[Score]:
         return [
