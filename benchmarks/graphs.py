@@ -80,15 +80,19 @@ def largest_component(whole: olframe.Recording) -> olframe.Recording:
     return recording(whole.game.graph[kept][:, kept], labels[kept])
 
 
-def real_graphs(folder: Path) -> dict[str, olframe.Recording]:
-    files = {
-        "polbooks": ("polbooks.gml", "value"),
-        "polblogs": ("polblogs.gml", "value"),
-        "Cora": ("cora_edgelist.txt", folder / "cora_labels.txt"),
-    }
+def graph_files(folder: Path) -> dict[str, tuple[Path, str | Path]]:
+    """Each graph, and the attribute or the file of its classes."""
     return {
-        name: olframe.read_recording(folder / file, "node-labels", labels=labels)
-        for name, (file, labels) in files.items()
+        "polbooks": (folder / "polbooks.gml", "value"),
+        "polblogs": (folder / "polblogs.gml", "value"),
+        "Cora": (folder / "cora_edgelist.txt", folder / "cora_labels.txt"),
+    }
+
+
+def real_graphs(folder: Path) -> dict[str, olframe.Recording]:
+    return {
+        name: olframe.read_recording(path, "node-labels", labels=labels)
+        for name, (path, labels) in graph_files(folder).items()
     }
 
 

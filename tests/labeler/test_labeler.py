@@ -13,7 +13,9 @@ from olframe.predictor.archive import read_model, write_model
 
 
 def planted(classes, size, inside, outside, seed=0):
-    return nx.planted_partition_graph(classes, size, inside, outside, seed=seed), np.arange(classes * size) // size
+    return nx.planted_partition_graph(classes, size, inside, outside, seed=seed), np.arange(
+        classes * size
+    ) // size
 
 
 def sample(truth, count, seed=0):
@@ -32,7 +34,10 @@ def table(labeler):
 
 def test_it_is_the_model_that_rel_guarded_plays():
     graph, truth = planted(2, 40, 0.15, 0.05)
-    labeler, learner = Labeler(graph, sample(truth, 30)), olframe.make_learner("rel-guarded", olframe.Game.node_labels(graph))
+    labeler, learner = (
+        Labeler(graph, sample(truth, 30)),
+        olframe.make_learner("rel-guarded", olframe.Game.node_labels(graph)),
+    )
     for vertex in labeler._known.in_order().tolist():
         learner.update((vertex,), np.array([-1.0, 1.0]) * (2 * truth[vertex] - 1))
     for vertex in set(graph) - set(labeler.labelled):
@@ -104,7 +109,10 @@ def test_no_form_or_order_of_the_input_changes_the_answer():
     nx.set_node_attributes(attributed, labels, "topic")
     others = [
         Labeler(nx.to_scipy_sparse_array(graph), dict(reversed(labels.items()))),
-        Labeler(nx.to_numpy_array(graph) * 4, pl.DataFrame({"vertex": list(labels), "class": list(labels.values())})),
+        Labeler(
+            nx.to_numpy_array(graph) * 4,
+            pl.DataFrame({"vertex": list(labels), "class": list(labels.values())}),
+        ),
         Labeler(frame, labels),
         Labeler(attributed, "topic"),
     ]
@@ -158,13 +166,17 @@ def test_a_bad_label_is_refused(vertex, label):
         Labeler(nx.path_graph(5)).learn(vertex, label)
 
 
-@pytest.mark.parametrize("graph", [nx.Graph(), np.ones((2, 3)), -np.ones((2, 2)), nx.Graph([(0, 1, {"weight": -1})]), 7])
+@pytest.mark.parametrize(
+    "graph", [nx.Graph(), np.ones((2, 3)), -np.ones((2, 2)), nx.Graph([(0, 1, {"weight": -1})]), 7]
+)
 def test_a_bad_graph_is_refused(graph):
     with pytest.raises(InputError):
         Labeler(graph)
 
 
-@pytest.mark.parametrize("graph", [nx.empty_graph(3), nx.path_graph(3), nx.complete_graph(40), nx.star_graph(300)])
+@pytest.mark.parametrize(
+    "graph", [nx.empty_graph(3), nx.path_graph(3), nx.complete_graph(40), nx.star_graph(300)]
+)
 def test_a_graph_with_nothing_to_say_still_gives_probabilities(graph):
     chances = Labeler(graph, {0: "a", 1: "b"}).probabilities(2)
     assert min(chances.values()) > 0
@@ -178,7 +190,8 @@ def test_too_many_classes_for_the_memory_are_refused(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("graph/heads", 99), ("graph/weights", -1), ("labels/given", 5), ("labels/recent", 19)]
+    ("name", "value"),
+    [("graph/heads", 99), ("graph/weights", -1), ("labels/given", 5), ("labels/recent", 19)],
 )
 def test_a_file_whose_parts_do_not_fit_is_refused(name, value, tmp_path):
     labeler = Labeler(nx.path_graph(20), {v: v % 2 for v in range(8)})

@@ -47,7 +47,9 @@ def test_it_reads_what_replay_reads_and_resumes_from_it(flags, cli):
     command = "predict", *flags.split(), "--game", "node-labels", "--csv", "--model", "m"
     status, out, _ = cli(*command)
     assert (status, [row[:2] for row in rows(out)]) == (0, CLASSES)
-    assert [float(row[2]) for row in rows(out)] == olframe.Labeler(GRAPH, "l.txt").to_frame()["probability"].to_list()
+    assert [float(row[2]) for row in rows(out)] == olframe.Labeler(GRAPH, "l.txt").to_frame()[
+        "probability"
+    ].to_list()
     saved = Path("m").stat().st_ino
     assert cli(*command)[:2] == cli("predict", "--model", "m", "--csv")[:2] == (0, out)
     assert Path("m").stat().st_ino == saved
@@ -68,7 +70,11 @@ def test_names_stay_text(cli):
     Path("e.csv").write_text("source,target\n007,=1+1\n=1+1,\x1b[31mb\nNA,7\n")
     Path("l.csv").write_text("vertex,class\n\x1b[31mb,@cmd\n7,[red]\n")
     assert cli("predict", "e.csv", "--labels", "l.csv", "--out", "o.csv")[:2] == (0, "")
-    assert [row[:2] for row in rows(Path("o.csv").read_text())] == [["007", "'@cmd"], ["'=1+1", "'@cmd"], ["NA", "[red]"]]
+    assert [row[:2] for row in rows(Path("o.csv").read_text())] == [
+        ["007", "'@cmd"],
+        ["'=1+1", "'@cmd"],
+        ["NA", "[red]"],
+    ]
     assert "[red]" in cli("predict", "e.csv", "--labels", "l.csv")[1]
 
 
@@ -96,7 +102,11 @@ def test_names_stay_text(cli):
     ],
 )
 def test_bad_input_is_named_and_nothing_is_lost(flags, cause, cli):
-    for name, text in {"strangers": "x red\ny red\n", "other": "2 red\n1 blue\n", "none": "1 ?\n2 NA\n"}.items():
+    for name, text in {
+        "strangers": "x red\ny red\n",
+        "other": "2 red\n1 blue\n",
+        "none": "1 ?\n2 NA\n",
+    }.items():
         Path(f"{name}.txt").write_text(text)
     olframe.Labeler("g.txt", "l.txt").save("m"), olframe.Predictor(learner="elo").save("wins")
     before = {path: path.read_bytes() for path in Path().iterdir()}
