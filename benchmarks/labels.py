@@ -59,7 +59,8 @@ def harmonic_errors(graph: Labelled, order: olframe.Ints) -> float:
     earlier = is_class.sum(axis=0) - is_class.cumsum(axis=0)
     votes = np.where(values > values.max(axis=1, keepdims=True) - 1e-8, earlier, -1)
     is_best = votes == votes.max(axis=1, keepdims=True)
-    return float(len(order) - (is_best * is_class / is_best.sum(axis=1, keepdims=True)).sum())
+    right = is_best * is_class / is_best.sum(axis=1, keepdims=True)
+    return float(len(order) - right[:-1].sum())  # before the first label, nobody knows a class to guess
 
 
 def labeler_errors(graph: Labelled, order: olframe.Ints) -> int:

@@ -134,6 +134,5 @@ def _summarise(labeler: Labeler, unlabelled: int) -> None:
     elif len(classes) == 1:
         say(f"warning: the only class is {quoted(classes[0])}, so every vertex gets it; label another")
     elif cut_off := labeler.out_of_reach():
-        say(
-            f"No path leads to a label from {counted(len(cut_off), 'vertex', 'vertices')}, such as {quoted(cut_off[0])}."
-        )
+        many = counted(len(cut_off), "vertex", "vertices")
+        say(f"No path leads to a label from {many}, such as {quoted(cut_off[0])}.")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 from xml.etree import ElementTree
 
@@ -110,9 +109,9 @@ class Network:
 
     def edges(self, asked: str | None) -> Edges:
         """The weights are the attribute ``asked``, or else ``weight`` or ``value``."""
-        edges = list(self._graph.edges(data=True))
+        edges = list(iter(self._graph.edges(data=True)))  # a view would walk the graph to count them first
         number = {node: at for at, node in enumerate(self._graph)}
-        ends = np.array([(number[u], number[v]) for u, v, _ in edges], np.int32).reshape(-1, 2)
+        ends = np.array([number[end] for u, v, _ in edges for end in (u, v)], np.int32).reshape(-1, 2)
         defaults = self._graph.graph.get("edge_default", {})
         keys = {key for _, _, data in edges for key in data} | set(defaults)
         if asked is not None and asked not in keys:
@@ -124,9 +123,12 @@ class Network:
         return Edges(self.names, ends, weights, (f"The weights are the attribute {quoted(key)}.",))
 
     def _weight(self, u: object, v: object, value: Any) -> float:
-        with suppress(TypeError, ValueError):
-            if 0 <= float(value) < math.inf:
-                return float(value)
+        try:
+            weight = float(value)
+        except (TypeError, ValueError):
+            weight = math.nan
+        if 0 <= weight < math.inf:
+            return weight
         raise InputError(
             f"{self.name}: the edge from {quoted(u)} to {quoted(v)} has the weight {quoted(value)}; "
             "a weight is a number, at least 0"

@@ -79,7 +79,8 @@ def read_graph(
     if (network := load_network(source)) is not None:
         if isinstance(labels, str) and labels in network.attributes:
             default = source.graph.get("node_default", {}).get(labels)
-            labels = dict(source.nodes(data=labels, default=default))
+            stated = source.nodes(data=labels, default=default)
+            labels = {vertex: label for vertex, label in stated if label is not None}
         graph, notes = _assembled(_edges_of(network, items, weight), list(source))
         return graph, labels, notes
     if isinstance(source, Edges):

@@ -40,8 +40,8 @@ def as_class(label: Any) -> Class:
 class Known:
     """``given`` holds each vertex's place in ``classes``, which are sorted by their text.
 
-    A model expects its labels in random order, and people list them class by class. So it learns them shuffled,
-    except the ``recent`` ones, which follow as they came until they have added a quarter to the others.
+    A model expects its labels in random order, and people list them class by class. So it learns them
+    shuffled, except the ``recent`` ones, which follow as they came until they have added a quarter to the others.
     """
 
     classes: list[Class]

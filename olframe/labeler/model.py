@@ -37,8 +37,8 @@ class Proposer(Protocol):
 class Labeler:
     """Gives every vertex of a graph a class and its probability, from the labels of some.
 
-    ``graph`` is a NetworkX graph, an adjacency matrix, or a file or a frame as :func:`replay` reads them, with
-    its ``items`` and ``weight``. ``labels`` is what ``learn_many`` takes, or an attribute of the vertices.
+    ``graph`` is a NetworkX graph, an adjacency matrix, or a file or a frame as :func:`replay` reads them,
+    with its ``items`` and ``weight``. ``labels`` is what ``learn_many`` takes, or an attribute of the vertices.
     Probabilities are over the classes given so far, and take the labelled vertices for a random sample.
 
     >>> import networkx
@@ -93,7 +93,7 @@ class Labeler:
             self._proposer.learn(number, place)
 
     def learn_many(self, labels: Any, *, replace: bool = False) -> int:
-        """Learn a dict, a file or a frame of vertices and classes, whole or not at all. Their order is nothing.
+        """Learn a dict, a file or a frame of vertices and classes, in any order, whole or not at all.
 
         Returns how many labels were new or replaced. A vertex whose class is None or NaN stays unlabelled.
         """

@@ -1,4 +1,4 @@
-"""A labeler as a model file, and back. The file holds the graph and the labels, from which all else follows."""
+"""A labeler as a model file, and back. It holds the graph and the labels, from which all else follows."""
 
 from __future__ import annotations
 

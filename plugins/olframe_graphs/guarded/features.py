@@ -48,7 +48,7 @@ PRIORS = {
     "regression_far_from_labels": ((0.0, 1.25), (5.5, 3.4)),
     "likeness_to_centre": ((2.6, 1.25), (5.8, 2.5)),
 }
-"""Each weight's mean and standard deviation: where classes are regions, and where they are noisy communities."""
+"""Each weight's mean and standard deviation, for classes that are regions and for noisy communities."""
 
 # The masses at which the field counts for half, the nearest label does, and the regression's second weight.
 _FAINT, _FAR, _FAIRLY_FAR = 0.005, 0.02, 0.1

@@ -1,7 +1,7 @@
 """Label propagation that trusts no label fully, kept up to date at a bounded cost.
 
-Each class has a field h, which minimises Σ w_uv(h_u - h_v)² + leak·Σ degree_u·h_u² + κ·Σ (h_u - y_u)² over the
-labelled u, where y_u is 1 in that class and 0 in the others. A vertex's mass is the sum of its fields.
+Each class has a field h, which minimises Σ w_uv(h_u - h_v)² + leak·Σ degree_u·h_u² + κ·Σ (h_u - y_u)² over
+the labelled u, where y_u is 1 in that class and 0 in the others. A vertex's mass is the sum of its fields.
 Each round relaxes the vertices that are most out of date, until it has visited its allowance of edges.
 The t-th label moves about 1/t of the graph, so the early rounds are allowed the most.
 """
@@ -33,9 +33,7 @@ _MOST_PREFETCHED = 32
 # A vertex's row, which is half a cache line for two classes, holds:
 _STIFFNESS = 0  # its settled values are its pulls over this
 _STALE = 1  # the sum of the changes that it has heard of since it was relaxed
-_PULLS = (
-    2  # from here, for each class: the pull; then the value last told to its neighbours; then their votes
-)
+_PULLS = 2  # from here, by class: the pull; then the value last told to its neighbours; then their votes
 
 _SCHEDULE = record(
     head=np.int64,  # the ends of the queue in the ring

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-import olframe
 from olframe_graphs.guarded.cache import Indices, inner
 from olframe_graphs.guarded.terrain import Terrain
 

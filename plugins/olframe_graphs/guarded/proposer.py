@@ -89,11 +89,10 @@ def _play(model: _Model, rounds: olframe.Ints, out: olframe.Floats) -> None:
             for c in range(classes):
                 out[at, c] = chance(softmax, c)
             continue
-        if classes > 2:
-            # Only labels yet to come say that a class exists, and must not teach the weights to expect one.
-            for c in range(classes):
-                for k in range(len(softmax.filters)):
-                    softmax.chances[k, c] *= profiles.classes[c]["count"] > 0
+        # Only labels yet to come say that a class exists, and must not teach the weights to expect one.
+        for c in range(classes):
+            for k in range(len(softmax.filters)):
+                softmax.chances[k, c] *= profiles.classes[c]["count"] > 0
         correct(softmax, label, earlier)
         enrol(profiles, terrain.points, vertex, terrain.sizes[vertex], readings[VOTES], label)
         claim(terrain, nearest, vertex, label, earlier)

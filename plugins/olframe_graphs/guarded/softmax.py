@@ -67,7 +67,7 @@ def chance(model: Softmax, label: int) -> float:
 
 @inner
 def correct(model: Softmax, label: int, earlier: float) -> None:
-    """Learn the latest vertex's label. A class whose ``chances`` were set to 0 is left out, as the label too."""
+    """Learn the latest vertex's label. Classes whose ``chances`` were set to 0 take no part."""
     if model.chances[0, label] == 0:
         return
     filters, total = model.filters, 0.0
