@@ -23,6 +23,8 @@ REPLAY_LEARNERS = {
     "node-labels": ("auto", "harmonic", "neighbours"),
     "sat": ("lifted", "per-query", "uniform"),
 }
+REPLAY_LIMITS = {"harmonic": 5000}
+"""The most items on which a learner plays unasked. Past them it soon takes minutes."""
 
 CHECK_LEARNERS = ("uniform", "per-query")
 """The learners that ``olframe check`` plays against a Nature."""

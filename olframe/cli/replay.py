@@ -4,13 +4,16 @@ import argparse
 import os
 import sys
 from contextlib import redirect_stdout
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from olframe import defaults
 from olframe.cli.columns import add_columns, column_options, commands_for_doubts
 from olframe.cli.console import console, print_json, progress_bar, say
 from olframe.data.sources import READERS
 from olframe.errors import InputError
+
+if TYPE_CHECKING:
+    from olframe.games.game import Game
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -64,8 +67,7 @@ def run(args: argparse.Namespace) -> int:
         commands_for_doubts(args),
     ):  # a player's prints must not spoil the results
         nature: Any = replay(source, args.game, shuffle=args.shuffle, seed=args.seed, **options)
-        kind = nature.game.kind
-        learners = args.learners or defaults.REPLAY_LEARNERS["sat" if kind == "local" else kind]
+        learners = args.learners or _default_learners(nature.game)
         matches = Run(
             learners, [nature], repeats=args.repeats, seed=args.seed, horizon=args.horizon, checkpoints=1
         )
@@ -91,3 +93,15 @@ def run(args: argparse.Namespace) -> int:
     if matches.misuse:
         raise InputError(matches.misuse)
     return int(any(match.status == "failed" for match in results))
+
+
+def _default_learners(game: Game) -> list[str]:
+    usual = defaults.REPLAY_LEARNERS["sat" if game.kind == "local" else game.kind]
+    slow = {
+        name: most for name, most in defaults.REPLAY_LIMITS.items() if name in usual and (game.n or 0) > most
+    }
+    for name, most in slow.items():
+        say(
+            f"{name} is left out: past {most:,} items it can take minutes. To play it, give --learners {' '.join(usual)}"
+        )
+    return [name for name in usual if name not in slow]

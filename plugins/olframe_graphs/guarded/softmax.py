@@ -1,9 +1,12 @@
 """A softmax over the classes, whose weights they share, learned by extended Kalman filters.
 
 Sharing is what lets a class with one label be recognised as well as the others have taught. There is a filter
-for each prior, and their forecasts are averaged by Bayes's rule. A filter's weights are Gaussian,
-with mean w and covariance S. The best weights change as labels grow dense, so S drifts back towards the
-prior's, and the filters' shares towards equality, by a fixed part for each doubling of the labels.
+for each prior, and one that takes some labels for noise, so that strong evidence need not mean certainty.
+Their forecasts are averaged by Bayes's rule.
+
+A filter's weights are Gaussian, with mean w and covariance S. The best weights change as labels grow dense,
+so S drifts back towards the prior's, and the filters' shares towards equality, by a fixed part for each
+doubling of the labels.
 """
 
 from __future__ import annotations
@@ -19,6 +22,9 @@ from olframe_graphs.guarded.cache import Records, inner
 from olframe_graphs.guarded.features import PRIORS, Features
 
 _SIZE = len(PRIORS)
+_SHARE = Features._fields.index("share")
+_PRIOR, _NOISE = np.array([0, 1, 1]), np.array([0.0, 0.0, 0.3])
+"""By filter. Noise flattens a forecast, so the weights behind it are expected to be larger."""
 _DRIFT, _DRIFT_OF_SHARES = 0.25, 0.05
 _LEAST_SCORE = -30.0
 """Below the best class's, so that no probability is 0."""
@@ -31,6 +37,7 @@ _FILTER = record(
     gain=(np.float64, _SIZE),  # Sx
     caution=np.float64,  # what the latest scores were multiplied by
     share=np.float64,
+    noise=np.float64,  # the part of the labels that have nothing to do with the graph
 )
 
 
@@ -39,12 +46,14 @@ class Softmax(NamedTuple):
     features: olframe.Floats
     """Of the latest vertex, a row for each class."""
     chances: olframe.Floats
-    """Of the latest vertex, a row for each filter."""
+    """Of the latest vertex, a row for each filter, before its noise."""
 
 
 def new_softmax(classes: int) -> Softmax:
-    means, deviations = np.array([PRIORS[name] for name in Features._fields]).T
+    priors = np.array([PRIORS[name] for name in Features._fields]).T
+    means, deviations = priors[:, _PRIOR] * (1 + 3 * _NOISE[:, None])
     filters = np.zeros(len(means), _FILTER)
+    filters["noise"] = _NOISE
     filters["weights"], filters["prior"], filters["share"] = means, deviations**2, 1 / len(means)
     filters["covariance"] = [np.diag(variances) for variances in filters["prior"]]
     return Softmax(filters, np.zeros((classes, _SIZE)), np.zeros((len(means), classes)))
@@ -61,7 +70,9 @@ def weigh(model: Softmax) -> None:
 def chance(model: Softmax, label: int) -> float:
     total = 0.0
     for k in range(len(model.filters)):
-        total += model.filters[k]["share"] * model.chances[k, label]
+        belief = model.filters[k]
+        stray = belief["noise"] * model.features[label, _SHARE]
+        total += belief["share"] * ((1 - belief["noise"]) * model.chances[k, label] + stray)
     return total
 
 
@@ -122,11 +133,12 @@ def _correct(
     belief: Records, features: olframe.Floats, chances: olframe.Floats, label: int, drift: float
 ) -> float:
     """One step on the label against the other classes, each as likely as it seemed. Returns its chance."""
-    rest = 0.0
+    rest, shares = 0.0, features[label, _SHARE]
     for j in range(_SIZE):
         belief["contrast"][j] = 0.0
     for c in range(len(chances)):
-        if c != label:
+        if c != label and chances[c] > 0:
+            shares += features[c, _SHARE]
             rest += chances[c]
             for j in range(_SIZE):
                 belief["contrast"][j] += chances[c] * (features[label, j] - features[c, j])
@@ -135,6 +147,8 @@ def _correct(
     for j in range(_SIZE):
         belief["contrast"][j] /= rest
     hit, miss = chances[label] / (rest + chances[label]), rest / (rest + chances[label])
+    explained, stray = (1 - belief["noise"]) * hit, belief["noise"] * features[label, _SHARE] / shares
+    miss *= explained / (explained + stray)  # a label teaches only as far as it is not noise
     curvature = hit * miss * belief["caution"]
     damping = 1 + curvature * _doubt(belief)
     covariance, gain = belief["covariance"], belief["gain"]
@@ -144,4 +158,4 @@ def _correct(
         for j in range(_SIZE):
             covariance[i, j] = (1 - drift) * (covariance[i, j] - amount * gain[j])
         covariance[i, i] += drift * belief["prior"][i]
-    return hit
+    return explained + stray
