@@ -1,5 +1,7 @@
 """``olframe replay``."""
 
+from __future__ import annotations
+
 import argparse
 import os
 import sys
@@ -101,7 +103,7 @@ def _default_learners(game: Game) -> list[str]:
         name: most for name, most in defaults.REPLAY_LIMITS.items() if name in usual and (game.n or 0) > most
     }
     for name, most in slow.items():
-        say(
-            f"{name} is left out: past {most:,} items it can take minutes. To play it, give --learners {' '.join(usual)}"
-        )
+        say(f"{name} is left out, since past {most:,} items it can take minutes.")
+    if slow:
+        say(f"To play every learner, give --learners {' '.join(usual)}")
     return [name for name in usual if name not in slow]

@@ -13,11 +13,12 @@ from olframe.base.aliases import Floats
 from olframe.data import figures
 from olframe.data.columns import ColumnName, Columns
 from olframe.data.delimited import TextTable
-from olframe.data.headings import side_pairs
+from olframe.data.headings import is_heading, side_pairs
 from olframe.data.names import cleaned, read_named_pairs, read_names, refuse_nameless
 from olframe.data.opening import open_table
 from olframe.data.table import Cells, Codes, Table, factorize, renumbered
-from olframe.data.words import MISSING, heading_key, quoted
+from olframe.data.unpacking import load
+from olframe.data.words import MISSING, clean_name, heading_key, quoted
 from olframe.errors import InputError
 
 _WEIGHT_HEADINGS = ("weight", "weights", "w", "value", "count", "strength")
@@ -124,7 +125,12 @@ def _is_sizes(names: pl.Series, codes: Codes) -> bool:
 
 def read_labels(source: Any, known: pl.Series) -> Labels:
     """A table of vertices and their classes. ``known`` are the graph's vertices."""
-    table = open_table(source)
+    table = open_table(parts := load(source))
+    if isinstance(table, TextTable) and table.header and table.width == 2:
+        # A name above a column of numbers looks like a heading, unless the rest of its row gives it away.
+        name, its_class = table.header
+        if not any(map(is_heading, table.header)) and (name in known or its_class in table.head(1)):
+            table = open_table(parts, known=set(map(clean_name, table.header)))
     table.notes = table.notes if table.header else ()  # the graph's vertices settle that doubt, below
     if isinstance(table, TextTable) and not table.header and any(table.head(1)):  # some may have no class
         table.width = max(2, table.width)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -83,8 +82,7 @@ def _read(
         return edges, read_labels(labels, edges.names)
     if items is not None:
         raise InputError(f"{network.name} has no columns for items to name")
-    is_path = isinstance(labels, str) and (labels == "-" or os.path.exists(os.path.expanduser(labels)))
-    if labels is None or (isinstance(labels, str) and (labels in network.attributes or not is_path)):
+    if labels is None or network.holds(labels):
         classes = network.labels(labels)
         network.name_by_label(None)
         classes = attrs.evolve(classes, vertices=network.names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -53,7 +54,7 @@ PARSERS: dict[str, Callable[[str], Any]] = {"GML": _parse_gml, "GraphML": _parse
 def load_network(source: Any) -> Network | None:
     """The graph of a GML or GraphML file, or of a NetworkX object; None for any other source."""
     if not isinstance(source, Content) or source.format not in PARSERS:
-        return Network("the graph", source) if hasattr(type(source), "adjacency") else None
+        return Network("the graph", source) if hasattr(type(source), "nbunch_iter") else None
     what = f"{source.name}, as {source.format} (an edge list needs far less),"
     require_memory(_BYTES_PER_CHARACTER * len(source.text), what)
     try:
@@ -89,8 +90,14 @@ class Network:
         if wanted is None or labels.is_in(wanted.implode()).sum() >= self.names.is_in(wanted.implode()).sum():
             self.names = labels
 
-    def labels(self, asked: str | None) -> Labels:
-        """The classes in the attribute ``asked``, or else in the only one that can hold them."""
+    def holds(self, labels: object) -> bool:
+        """Whether ``labels`` is meant as an attribute: it is one, or it is text that names no file."""
+        if not isinstance(labels, str):
+            return False
+        return labels in self.attributes or not (labels == "-" or os.path.exists(os.path.expanduser(labels)))
+
+    def class_attribute(self, asked: str | None) -> str:
+        """The attribute ``asked``, or else the only one that can hold classes."""
         if asked is None:
             found = [key for key in self.attributes if key in ("value", "class")] or [
                 key for key in self.attributes if 2 <= self.attribute(key).n_unique() <= len(self.names) / 2
@@ -104,8 +111,12 @@ class Network:
                 f"{self.name}: {problem}; give --labels a file, or one of the vertices' attributes: "
                 f"{listed(self.attributes, 40) or 'there are none'}"
             )
-        notes = () if asked else (f"The classes are the attribute {quoted(found[0])}.",)
-        return Labels(self.names, class_names(self.attribute(found[0])), notes)
+        return found[0]
+
+    def labels(self, asked: str | None) -> Labels:
+        key = self.class_attribute(asked)
+        notes = () if asked else (f"The classes are the attribute {quoted(key)}.",)
+        return Labels(self.names, class_names(self.attribute(key)), notes)
 
     def edges(self, asked: str | None) -> Edges:
         """The weights are the attribute ``asked``, or else ``weight`` or ``value``."""

@@ -24,7 +24,7 @@ _READERS: dict[str, Callable[[Content, Sequence[str], Container[str]], list[Tabl
 }
 _ADVICE = {
     "PGN": "write each game's White, Black, Result and Date as a row of CSV, as python-chess can",
-    **dict.fromkeys(("GML", "GraphML"), "`olframe replay --game node-labels` reads it as a graph"),
+    **dict.fromkeys(("GML", "GraphML"), "`--game node-labels` reads it as a graph, in replay or predict"),
     "DIMACS CNF": "`olframe replay --game sat` reads it as a formula",
 }
 

@@ -28,6 +28,10 @@ def spelled(name: object) -> str:
     return clean_name(str(int(name) if isinstance(name, float) and name.is_integer() else name))
 
 
+def is_pandas(value: object, dimensions: int) -> bool:
+    return hasattr(type(value), "iloc") and getattr(value, "ndim", 0) == dimensions
+
+
 @attrs.frozen(eq=False, slots=False)
 class NamedGraph:
     """``vertices`` are sorted by their text, so that no order of edges changes the graph."""
@@ -76,10 +80,12 @@ def read_graph(
             raise InputError("a matrix has no columns for items or weight to name")
         adjacency = as_adjacency(source)
         return _checked(NamedGraph(list(range(adjacency.shape[0])), adjacency, False)), labels, ()
+    if is_pandas(source, 2) and len(source) > 3 and source.index.equals(source.columns):
+        raise InputError("a frame is a list of edges, and this one is a matrix; give networkx.Graph(frame)")
     if (network := load_network(source)) is not None:
-        if isinstance(labels, str) and labels in network.attributes:
-            default = source.graph.get("node_default", {}).get(labels)
-            stated = source.nodes(data=labels, default=default)
+        if network.holds(labels):
+            key = network.class_attribute(labels)
+            stated = source.nodes(data=key, default=source.graph.get("node_default", {}).get(key))
             labels = {vertex: label for vertex, label in stated if label is not None}
         graph, notes = _assembled(_edges_of(network, items, weight), list(source))
         return graph, labels, notes

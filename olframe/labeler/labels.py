@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import os
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -11,8 +12,9 @@ import attrs
 import numpy as np
 
 from olframe.base.aliases import Ints
+from olframe.data.words import quoted
 from olframe.errors import InputError
-from olframe.labeler.graphs import spelled
+from olframe.labeler.graphs import is_pandas, spelled
 
 Class: TypeAlias = str | int
 
@@ -23,7 +25,27 @@ _SEED = 0x5EED_1ABE15
 
 
 def is_missing(label: Any) -> bool:
-    return label is None or (isinstance(label, numbers.Real) and math.isnan(label)) or not spelled(label)
+    is_null = label is None or type(label).__name__ == "NAType"  # pandas may not be installed
+    return is_null or (isinstance(label, numbers.Real) and math.isnan(label)) or not spelled(label)
+
+
+def as_given(labels: Any) -> Any:
+    """A pandas Series as the dict that it stands for. A list is of files, never of classes or pairs."""
+    if is_pandas(labels, 1):
+        if not labels.index.is_unique:
+            raise InputError(
+                f"the labels list vertex {quoted(labels.index[labels.index.duplicated()][0])} twice"
+            )
+        return labels.to_dict()
+    is_listed = isinstance(labels, list | tuple) and not all(
+        isinstance(each, str | os.PathLike) for each in labels
+    )
+    if is_listed or isinstance(labels, np.ndarray):
+        raise InputError(
+            f"labels are a dict, a Series, a frame or a file, not {type(labels).__name__}; "
+            "give dict(pairs), or dict(enumerate(classes))"
+        )
+    return labels
 
 
 def as_class(label: Any) -> Class:
@@ -41,7 +63,7 @@ class Known:
     """``given`` holds each vertex's place in ``classes``, which are sorted by their text.
 
     A model expects its labels in random order, and people list them class by class. So it learns them
-    shuffled, except the ``recent`` ones, which follow as they came until they have added a quarter to the others.
+    shuffled, except the ``recent`` ones, which follow as they came until they have added a quarter.
     """
 
     classes: list[Class]

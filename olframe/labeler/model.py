@@ -17,7 +17,7 @@ from olframe.data.words import counted, listed, quoted
 from olframe.errors import InputError, closest
 from olframe.labeler import saving
 from olframe.labeler.graphs import NamedGraph, read_graph, spelled
-from olframe.labeler.labels import UNLABELLED, Class, Known, as_class, is_missing
+from olframe.labeler.labels import UNLABELLED, Class, Known, as_class, as_given, is_missing
 from olframe.players.build import factory_of
 from olframe.players.spec import Spec
 from olframe.predictor.archive import FilePath
@@ -38,7 +38,7 @@ class Labeler:
     """Gives every vertex of a graph a class and its probability, from the labels of some.
 
     ``graph`` is a NetworkX graph, an adjacency matrix, or a file or a frame as :func:`replay` reads them,
-    with its ``items`` and ``weight``. ``labels`` is what ``learn_many`` takes, or an attribute of the vertices.
+    with its ``items`` and ``weight``. ``labels`` is what ``learn_many`` takes, or a vertex attribute.
     Probabilities are over the classes given so far, and take the labelled vertices for a random sample.
 
     >>> import networkx
@@ -60,7 +60,7 @@ class Labeler:
         items: Sequence[ColumnName] | None = None,
         weight: ColumnName | None = None,
     ) -> None:
-        named, labels, notes = read_graph(graph, labels, items, weight)
+        named, labels, notes = read_graph(graph, as_given(labels), items, weight)
         self._hold(named, Known([], np.full(len(named.vertices), UNLABELLED)))
         if labels is not None:
             self.learn_many(labels)
@@ -93,11 +93,11 @@ class Labeler:
             self._proposer.learn(number, place)
 
     def learn_many(self, labels: Any, *, replace: bool = False) -> int:
-        """Learn a dict, a file or a frame of vertices and classes, in any order, whole or not at all.
+        """Learn a dict, Series, frame or file of vertices and classes, in any order, whole or not at all.
 
         Returns how many labels were new or replaced. A vertex whose class is None or NaN stays unlabelled.
         """
-        names, classes, notes = self._listed(labels)
+        names, classes, notes = self._listed(as_given(labels))
         graph, known = self.graph, self._known
         numbers = np.array([graph.number(name) for name in names], np.int64)
         stated = np.array([label is not None for label in classes], bool)

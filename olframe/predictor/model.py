@@ -508,6 +508,8 @@ class Predictor:
         file alone never makes olframe import anything.
         """
         header, arrays = read_model(path)
+        if header.get("game") == "node-labels":
+            raise InputError(f"{path} is a model of node-labels, which only `predict` and Labeler.load open")
         model = cls.__new__(cls)
         try:
             if learner is None and str(header["learner"]).count(":") > 1:

@@ -233,3 +233,19 @@ def test_predict_reads_the_signed_networks_that_replay_reads(cli, save, text):
 def test_a_matrix_that_is_no_graph_is_refused(read, sizes):
     with pytest.raises(olframe.InputError, match="square, real matrix, with every entry"):
         read(f"%%MatrixMarket matrix coordinate pattern general\n{sizes}\n1 2\n")
+
+
+@pytest.mark.parametrize(
+    ("first", "rounds"), [("ann red", 3), ("ann green", 3), ("eve red", 3), ("paper topic", 2)]
+)
+def test_a_name_above_numbers_is_a_heading_only_if_it_is_no_label(read, first, rounds):
+    assert len(read("ann 1\n1 2\n2 3\n3 ann\n1 3\n", f"{first}\n1 red\n2 blue\n").items) == rounds
+
+
+def test_a_large_graph_is_replayed_without_its_slow_baseline(cli, save, monkeypatch):
+    monkeypatch.setitem(olframe.defaults.REPLAY_LIMITS, "harmonic", 2)
+    command = "replay", save("1 2\n2 3\n", "e.txt"), "--labels", save("1 a\n3 b\n", "l.txt"), "--json"
+    status, out, err = cli(*command)
+    assert (status, '"harmonic"' in out, '"neighbours"' in out) == (0, False, True)
+    assert "give --learners auto harmonic neighbours" in err
+    assert '"harmonic"' in cli(*command, "--learners", "harmonic")[1]

@@ -12,6 +12,7 @@ from scipy.special import logsumexp
 import olframe
 from olframe import Game, Spec
 from olframe_graphs.guarded import field
+from olframe_graphs.guarded.terrain import terrain_of
 
 
 def guard_potential(n, changes):
@@ -147,13 +148,12 @@ def test_weights_far_apart_and_a_huge_hub_keep_the_forecast_finite(scripted):
 def test_prefetching_changes_no_forecast():
     """Isolated vertices take the field past the size at which it starts to prefetch."""
     graph = Game.node_labels(nx.gnm_random_graph(200, 800, seed=0)).graph
-    labels, fields = np.random.default_rng(0).choice([-1, 1], 200), []
+    labels, fields = np.random.default_rng(0).choice(3, 200), []
     for n in (10_000, 20_000):
         graph.resize(n, n)
-        edges = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data.astype(np.float32)
-        rows, *schedule = field.new_field(np.full(n, 16.0))
+        terrain, state = terrain_of(graph), field.new_field(np.full(n, 16.0), 3)
         for vertex, label in enumerate(labels.tolist()):
-            field.spread(*edges, rows, *schedule, vertex, label)
-        fields.append(rows[:200])
-    assert fields[0]["pull"].any()
+            field.spread(terrain, state, vertex, label)
+        fields.append(state.rows[:200])
+    assert fields[0][:, field._PULLS].any()
     assert fields[0].tolist() == fields[1].tolist()

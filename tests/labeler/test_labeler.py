@@ -1,9 +1,11 @@
 """The labeler against the harmonic solution, against chance, and against its own promises."""
 
 import copy
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -115,6 +117,7 @@ def test_no_form_or_order_of_the_input_changes_the_answer():
         ),
         Labeler(frame, labels),
         Labeler(attributed, "topic"),
+        Labeler(graph, pd.Series(labels, dtype="Int64").reindex(range(60))),
     ]
     assert all(table(other) == table(Labeler(graph, labels)) for other in others)
 
@@ -150,7 +153,9 @@ def test_a_correction_leaves_no_trace():
         ({2: "b", 0: "b"}, "already has the class 'a'"),
         ({2: "b", "2": "c"}, "already has the class 'b'"),
         ({2: "b", 3: 0.5}, "a class is text or a whole number"),
-        ([1, 2], "not int"),
+        ([(1, "a")], r"give dict\(pairs\)"),
+        (np.arange(5), "not ndarray"),
+        (pd.Series(["a", "b"], [2, 2]), "twice"),
     ],
 )
 def test_bad_labels_change_nothing(labels, cause):
@@ -202,3 +207,25 @@ def test_a_file_whose_parts_do_not_fit_is_refused(name, value, tmp_path):
     write_model(tmp_path / "m", header, arrays)
     with pytest.raises(InputError, match="damaged"):
         Labeler.load(tmp_path / "m")
+
+
+def test_what_could_be_misread_is_refused():
+    graph = nx.path_graph(5)
+    with pytest.raises(InputError, match="this one is a matrix"):
+        Labeler(nx.to_pandas_adjacency(graph))
+    with pytest.raises(InputError, match="no file and no attribute"):
+        Labeler(graph, "topic")
+    with pytest.raises(InputError, match="not Game"):
+        Labeler(olframe.Game.node_labels(graph))
+
+
+def test_a_model_of_format_2_opens_and_goes_on():
+    path = Path(__file__).parent / "version-2" / "labels.model"
+    loaded, fresh = Labeler.load(path), Labeler(nx.grid_2d_graph(4, 4), {(0, at): "top" for at in range(4)})
+    fresh.learn_many({(3, at): 7 for at in range(4)})
+    fresh.learn((1, 1), "top")
+    for each in (loaded, fresh):
+        each.learn((2, 2), 7)
+    assert (loaded.labelled, table(loaded)) == (fresh.labelled, table(fresh))
+    with pytest.raises(InputError, match="a model of node-labels"):
+        olframe.Predictor.load(path)
