@@ -81,7 +81,7 @@ def one_at_a_time(name: str, graphs: list[Labelled]) -> Row:
         for label in range(graph.truth.max() + 1):
             nature = olframe.replay(recording(graph.adjacency, np.where(graph.truth == label, 1, -1)))
             totals[1] += [play(learner, nature, seed).mistakes for learner in ("harmonic", "rel-guarded")]
-    cells = (f"{ours:.1f} / {theirs:.1f} = {ours / theirs:.3f}" for theirs, ours in totals / len(graphs))
+    cells = (f"{ours:.1f} / {theirs:.1f} = {ours / theirs:.2f}" for theirs, ours in totals / len(graphs))
     return name, f"{len(graph.truth):,}", graph.truth.max() + 1, *cells
 
 
@@ -123,7 +123,7 @@ def one_large_graph(n: int, share: float) -> Row:
 
 def scale() -> Iterator[Row]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        yield from pool.map(one_large_graph, (10**5, 10**6, 10**6), (0.01, 0.01, 0.5))
+        yield from pool.map(one_large_graph, [10**6], [0.01])
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from olframe_graphs.guarded.cache import LINE, Indices, Singles, aligned_zeros, 
 DIMENSION = 32
 _SWEEPS_PER_DOUBLING = 1.8
 """The more vertices, the more noise a community has to stand out from."""
+_LEAST_POWER = 10
 _ROUNDING = 1e-11
 """A direction with less of the variance is lost in single precision."""
 _BLOCK = 2**14
@@ -38,7 +39,7 @@ def embed(starts: olframe.Ints, heads: Indices, weights: Singles, degrees: olfra
     is_kept = variances > _ROUNDING * variances[-1]
     whitening = axes * is_kept / np.sqrt(np.where(is_kept, variances, 1))
     values, turn = np.linalg.eigh(whitening.T @ _inner_products(points, smoothed) @ whitening)
-    lengths = (np.maximum(values, 0) / values[-1]) ** max(sweeps / 2, 1)
+    lengths = (np.maximum(values, 0) / values[-1]) ** max(sweeps / 2, _LEAST_POWER)
     lengths[-1] = min(1, 1.5 * lengths[-2])
     points = np.matmul(points, (whitening @ turn * lengths).astype(np.float32), out=smoothed)
     squares = np.einsum("ij,ij->i", points, points)

@@ -18,7 +18,7 @@ from olframe_graphs.guarded.cache import Indices, Records, Singles, aligned_zero
 from olframe_graphs.guarded.terrain import Terrain
 
 _LEAK = 0.01
-_TRUST = 5.0
+_TRUST = 1.0
 """κ, in mean degrees."""
 _EDGES_PER_ROUND = 120
 _EARLY_EDGES = 120_000
