@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from olframe.base.files import locked
 from olframe.cli.console import say
-from olframe.cli.listing import Column, print_table, write_csv
+from olframe.cli.listing import Column, print_table, write_table
 from olframe.cli.outputs import check_output
 from olframe.errors import InputError
 
@@ -16,7 +16,19 @@ if TYPE_CHECKING:
     from olframe.labeler.model import Labeler
 
 _GAME = "node-labels"
-_FLAGS = {"history", "game", "labels", "weight", "items", "model", "overlap", "csv", "out", "plugin", "typed"}
+_FLAGS = {
+    "history",
+    "game",
+    "labels",
+    "weight",
+    "items",
+    "model",
+    "overlap",
+    "format",
+    "out",
+    "plugin",
+    "typed",
+}
 """Those of ``predict`` that apply to a graph."""
 
 
@@ -63,8 +75,8 @@ def label(args: argparse.Namespace) -> int:
         Column(name, frame[name].to_list(), ".1%" if name == "probability" else None)
         for name in frame.columns
     ]
-    if args.out or args.csv:
-        write_csv(columns, args.out)
+    if args.out or args.format:
+        write_table(columns, args.out, args.format)
     else:
         print_table(columns)
     return 0

@@ -6,6 +6,7 @@ checked the items.
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import math
 from operator import index
@@ -21,11 +22,15 @@ from olframe_auto.loading import Inputs, Rows
 from olframe_auto.rounds import Memory
 from olframe_auto.side import effects
 from olframe_auto.side import kernels as information
+from olframe_auto.source.running import NeedsCompiling
 
 _USUAL_ROOM = 64  # members
+_ASKED_AT_ONCE = 2048
 _UNSCORED = np.zeros((1, 0, 0))
 _NO_DUEL = 0, 0, False, 0.0, 0.0, 0.0, False
 _MADE = ("_play", "_find", "_inputs", "_memory", "_raw", "_duel", "_first")
+
+_BOUND: dict[ModuleType, Any] = {}
 
 _Kept = tuple[Any, ...]
 
@@ -37,6 +42,8 @@ class Forecaster:
     zeros is a newcomer; and ``play``, which changes only scratch records unless it learns. A missing time is
     NaN. A duel with no side information may be given as arguments, which is quicker than as ``Rows``.
     """
+
+    _play: Any
 
     def __init__(self, game: olframe.Game, kernels: ModuleType) -> None:
         self.n, self._kernels = 0, kernels
@@ -62,7 +69,21 @@ class Forecaster:
         )
         self._raw = Memory(*map(_whole, self._memory))
         self._first, self._asked = two.draws, None
-        self._play, self._find = _bound(kernels, self._duel)
+        self._play, self._find = _BOUND.get(kernels) or (self._play_unbound, pairs.find)
+
+    def _play_unbound(self, *arguments: Any) -> Any:
+        """Run the source while that pays. Then bind the kernels, so that no call looks up their types."""
+        kernels, memory = self._kernels, self._duel
+        example = memory, 0, False, _UNSCORED, *_NO_DUEL
+        if kernels not in _BOUND:
+            with contextlib.suppress(NeedsCompiling):
+                return kernels.play.from_source(arguments, example)
+            _BOUND[kernels] = (
+                olframe.bind_kernel(kernels.play.kernel, *example),
+                olframe.bind_kernel(pairs.find.kernel, memory, memory.members, memory.members),
+            )
+        self._play, self._find = _BOUND[kernels]
+        return self._play(*arguments)
 
     def _become(self, **parts: Any) -> None:
         self._learned = self._learned._replace(**parts)
@@ -137,6 +158,19 @@ class Forecaster:
         chances, memory = np.empty((rows["sides"][0],) * 2), self._memory
         mixture.head_to_head(memory.models, memory.scratches, memory.profiles, chances)
         return chances
+
+    def leads(self, items: olframe.Ints, panel: olframe.Ints, time: float) -> olframe.Floats:
+        """Each item's mean log-odds of beating a member of the panel on neutral ground."""
+        means, step = np.empty(len(items)), max(1, _ASKED_AT_ONCE // len(panel))
+        for start in range(0, len(items), step):
+            duels = np.stack(np.broadcast_arrays(items[start : start + step, None], panel), axis=-1)
+            count = duels.size // 2
+            self._load(
+                {"item": duels.ravel(), "neutral": np.ones(count), "time": np.full(count, time)}, count, False
+            )
+            self._play(self._memory, count, False, _UNSCORED, *_NO_DUEL)
+            means[start : start + step] = self._inputs.log_odds[:count].reshape(-1, len(panel)).mean(axis=1)
+        return means
 
     def play(self, rows: Rows, count: int, scored: bool = False) -> dict[str, NDArray[Any]]:
         """Learn whole moments. Returns what was forecast before each, as views that the next call overwrites.
@@ -234,18 +268,6 @@ class Forecaster:
 
     def _check(self, models: NDArray[np.void], held: NDArray[np.void]) -> None:
         """Raise if the records that ``restore`` was given would send a kernel out of bounds."""
-
-
-_BOUND: dict[ModuleType, Any] = {}
-
-
-def _bound(kernels: ModuleType, memory: Memory) -> Any:
-    if kernels not in _BOUND:
-        _BOUND[kernels] = (
-            olframe.bind_kernel(kernels.play, memory, 0, False, _UNSCORED, *_NO_DUEL),
-            olframe.bind_kernel(pairs.find, memory, memory.members, memory.members),
-        )
-    return _BOUND[kernels]
 
 
 def _whole(records: NDArray[Any]) -> NDArray[Any]:
