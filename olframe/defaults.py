@@ -1,6 +1,7 @@
 """The players that commands use when the user names none. No other module of ``olframe`` names one."""
 
 PREDICTOR = "auto"
+LABELER = "rel-guarded"
 REPLAY = "replay"
 
 SHARED_PACKAGES = ("olframe_common", "olframe_guard")
@@ -22,6 +23,8 @@ REPLAY_LEARNERS = {
     "node-labels": ("auto", "harmonic", "neighbours"),
     "sat": ("lifted", "per-query", "uniform"),
 }
+REPLAY_LIMITS = {"harmonic": 5000}
+"""The most items on which a learner plays unasked. Past them it soon takes minutes."""
 
 CHECK_LEARNERS = ("uniform", "per-query")
 """The learners that ``olframe check`` plays against a Nature."""

@@ -11,6 +11,7 @@ from olframe.base.files import locked
 from olframe.cli.board import board
 from olframe.cli.coming import forecasts
 from olframe.cli.console import say
+from olframe.cli.labels import add_labels, asks_for_labels, label
 from olframe.cli.listing import FORMATS, Column, print_table, write_table
 from olframe.cli.models import add_model, inputs, taught_model
 from olframe.cli.networks import cluster_columns, reputation_columns
@@ -42,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the table to this file")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the leaderboard, as PNG, PDF or SVG")
     parser.add_argument("--names", nargs="+", metavar="NAME", help="with --plot, draw these names over time")
+    add_labels(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -50,6 +52,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--top takes a number from 1, and goes with a ranking")
     if args.model and not args.model.resolve().parent.is_dir():
         raise InputError(f"--model {args.model}: no such directory")
+    if asks_for_labels(args):
+        return label(args)
     if str(args.pairs) == "-" and "-" in args.history:
         raise InputError("standard input can be the history or the pairs, but not both")
     check_output("--out", args.out, {**inputs(args), "pairs": args.pairs})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from olframe_auto.compiled import compiled, exposed
+from olframe_auto.compiled import compiled, eager
 from olframe_auto.groups.evidence import Part, chance_of, joining, part_of
 from olframe_auto.groups.rates import USUAL_NOISE
 from olframe_auto.groups.search import absorb, explore
@@ -123,14 +123,14 @@ def match(web: Any, i: int, j: int, is_judged: bool) -> float:
     return min(max(chance, _SUREST), 1 - _SUREST)
 
 
-@exposed
+@eager
 def ask(web: Any, i: int, j: int, is_judged: bool) -> float:
     """As :func:`match`; but where the pair ``is_judged``, the chance that the judgement says the same."""
     noise = web.models[0].noise * is_judged
     return noise + (1 - 2 * noise) * match(web, min(i, j), max(i, j), is_judged)
 
 
-@exposed
+@eager
 def play(web: Any, rows: Any, start: int, stop: int, first: int, forecasts: Any) -> None:
     """Absorb these rows. From row ``first`` on, write each moment's ``forecasts`` before it is absorbed."""
     model, asked = web.models[0], max(start, first)

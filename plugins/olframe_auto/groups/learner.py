@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto.compiled import exposed
+from olframe_auto.compiled import eager
 from olframe_auto.groups import chances, rates, search
 from olframe_auto.groups.web import MOVES_KEPT, Web
 from olframe_auto.loading import Rows
@@ -32,7 +32,7 @@ _ROW = record(
 ``sames`` and ``draws`` count the outcomes so far. The last two are the web's counts before the row."""
 
 
-@exposed
+@eager
 def _append(rows: Any, start: int, items: Any, signs: Any, continues: Any) -> None:
     last, opening = rows[max(start - 1, 0)], start
     fit, sames, draws = (last.fit, last.sames, last.draws) if start else (0, 0, 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from olframe_auto.compiled import compiled, exposed
+from olframe_auto.compiled import compiled, eager
 from olframe_auto.groups.evidence import Part, joining, part_of
 from olframe_auto.groups.web import (
     add_link,
@@ -55,7 +55,7 @@ def _move_item(web: Any, i: int) -> bool:
     return True
 
 
-@exposed
+@eager
 def move_items(web: Any, order: Any) -> int:
     """Let each item go where it fits best. Returns how many did."""
     moved = 0
@@ -64,7 +64,7 @@ def move_items(web: Any, order: Any) -> int:
     return moved
 
 
-@exposed
+@eager
 def merge_groups(web: Any, order: Any, bar: float) -> int:
     """Let each group join the one that it fits best, at log-odds above the bar. Returns how many did."""
     model, merged = web.models[0], 0
@@ -162,7 +162,7 @@ def _split(web: Any, root: int) -> int:
     return cuts
 
 
-@exposed
+@eager
 def split_groups(web: Any, order: Any) -> int:
     cuts, start = 0, web.models[0].visit
     for i in order:
@@ -171,7 +171,7 @@ def split_groups(web: Any, order: Any) -> int:
     return cuts
 
 
-@exposed
+@eager
 def count_ties(web: Any, sums: Any) -> None:
     """Add up, over the pairs of groups with a judged pair between them: the further such pairs, the room for
     them; and where there are several judgements, those that say the same, and all."""
@@ -216,7 +216,7 @@ def absorb(web: Any, i: int, j: int, sign: int) -> None:
             _split(web, end)
 
 
-@exposed
+@eager
 def retract(web: Any, rows: Any) -> None:
     """Undo the last rows absorbed. Each has the counts of moves and contradictions before it."""
     for at in range(len(rows) - 1, -1, -1):
@@ -227,7 +227,7 @@ def retract(web: Any, rows: Any) -> None:
         web.models[0].contradictions = row.contradictions
 
 
-@exposed
+@eager
 def gather(web: Any, firsts: Any, seconds: Any) -> None:
     """Merge the groups of each pair."""
     for at in range(len(firsts)):

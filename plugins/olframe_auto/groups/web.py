@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import olframe
-from olframe_auto.compiled import compiled, exposed
+from olframe_auto.compiled import compiled, eager
 from olframe_common.records import record
 
 MOVES_KEPT = 1 << 16
@@ -138,7 +138,7 @@ def judge(web: Any, i: int, j: int, sign: int, times: int, is_new: bool) -> None
     web.groups[web.labels[i]].pairs += change * (web.labels[i] == web.labels[j])
 
 
-@exposed
+@eager
 def fill(web: Any, pairs: Any, counts: Any) -> None:
     """Link distinct pairs of items that are alone, each with its counts of same and different."""
     for at in range(len(pairs)):
