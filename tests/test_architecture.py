@@ -26,7 +26,7 @@ LAYERS = [
     {"engine", "data"},
     {"results"},
     {"predictor"},
-    {"running", "checks"},
+    {"labeler", "running", "checks"},
     {"testing", "cli"},
     {"__main__"},
 ]

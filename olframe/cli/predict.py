@@ -11,8 +11,10 @@ from olframe.base.files import locked
 from olframe.cli.board import board
 from olframe.cli.coming import forecasts
 from olframe.cli.console import say
+from olframe.cli.labels import add_labels, asks_for_labels, label
 from olframe.cli.listing import FORMATS, Column, print_table, write_table
 from olframe.cli.models import add_model, inputs, taught_model
+from olframe.cli.networks import cluster_columns, reputation_columns
 from olframe.cli.outputs import check_output
 from olframe.errors import InputError
 
@@ -27,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--pairs", type=Path, metavar="FILE", help="print probabilities for these coming matches or events"
     )
     answer.add_argument(
-        "--ranking", action="store_true", help="print the leaderboard, or the sides (the default)"
+        "--ranking",
+        action="store_true",
+        help="print the leaderboard, the sides or the clusters (the default)",
     )
     parser.add_argument("--at", metavar="TIME", help="answer as the model stood at this time")
     parser.add_argument("--top", type=int, metavar="N", help="print only the first N of the ranking")
@@ -39,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the table to this file")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the leaderboard, as PNG, PDF or SVG")
     parser.add_argument("--names", nargs="+", metavar="NAME", help="with --plot, draw these names over time")
+    add_labels(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -47,6 +52,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--top takes a number from 1, and goes with a ranking")
     if args.model and not args.model.resolve().parent.is_dir():
         raise InputError(f"--model {args.model}: no such directory")
+    if asks_for_labels(args):
+        return label(args)
     if str(args.pairs) == "-" and "-" in args.history:
         raise InputError("standard input can be the history or the pairs, but not both")
     check_output("--out", args.out, {**inputs(args), "pairs": args.pairs})
@@ -61,7 +68,8 @@ def run(args: argparse.Namespace) -> int:
     ):
         model, has_changed = taught_model(args)
         then = model if args.at is None else _at(model, args.at)
-        answer = forecasts if args.pairs else board if model.game == "gambling" else _sides
+        tables = {"gambling": board, "max-cut": _sides, "clusters": cluster_columns}
+        answer = forecasts if args.pairs else tables[model.game]
         columns = answer(then, args)
         if args.plot:
             then.plot(args.names, args.plot, **({"top": args.top} if args.top else {}))
@@ -90,4 +98,5 @@ def _sides(model: Predictor, args: argparse.Namespace) -> list[Column]:
         Column("score", scores, ".3f"),
         *([Column("uncertainty", doubts, ".3f")] if None not in doubts else []),
         Column("results", [appearances[name] for name in names], ",d"),
+        *reputation_columns(model, names),
     ]

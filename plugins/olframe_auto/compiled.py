@@ -11,9 +11,14 @@ from olframe_auto.source.running import Deferred
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def exposed(function: Any) -> Any:
+def eager(function: F) -> F:
     """A kernel that Python calls. It allocates nothing, and so needs no reference counts."""
-    return Deferred(olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function))
+    return olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function)
+
+
+def exposed(function: Any) -> Any:
+    """As :func:`eager`, for one that is slow to compile, and is run from its source until that pays."""
+    return Deferred(eager(function))
 
 
 def compiled(function: F) -> F:
