@@ -78,8 +78,9 @@ def test_no_modules_import_each_other():
 
 
 def test_only_the_defaults_name_a_player():
-    # These are also a word of the file formats, a command and a part of a saved model.
-    names = {name for found in registry().entries.values() for name in found} - {"random", "replay", "guard"}
+    # These are also a word of the file formats, a command, a part of a saved model and a kind of feedback.
+    words = {"random", "replay", "guard", "bandit"}
+    names = {name for found in registry().entries.values() for name in found} - words
     for path in CORE:
         for node in nodes(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and path.name != "defaults.py":
