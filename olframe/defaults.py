@@ -1,5 +1,8 @@
 """The players that commands use when the user names none. No other module of ``olframe`` names one."""
 
+import math
+from collections.abc import Callable
+
 PREDICTOR = "auto"
 LABELER = "rel-guarded"
 REPLAY = "replay"
@@ -23,8 +26,19 @@ REPLAY_LEARNERS = {
     "node-labels": ("auto", "harmonic", "neighbours"),
     "sat": ("lifted", "per-query", "uniform"),
 }
-REPLAY_LIMITS = {"harmonic": 5000}
-"""The most items on which a learner plays unasked. Past them it soon takes minutes."""
+REPLAY_LIMITS: dict[str, Callable[[int, int, int], bool]] = {
+    "harmonic": lambda n, r, rounds: n > 5000,
+    "lifted": lambda n, r, rounds: _lifted_work(n, r, rounds) > 1.5e12,
+}
+"""Whether a learner, which plays unasked, could take minutes on so many items, items a query and rounds."""
+
+
+def _lifted_work(n: int, r: int, rounds: int) -> int:
+    """A round changes a matrix, with a row for each label of each half of a clause, by a rank of 2 labels."""
+    halves = sum(min(math.comb(n, size), rounds * (2 - r % 2)) for size in {r // 2, r - r // 2})
+    labels: int = 2 ** (r - r // 2)
+    return rounds * (halves * labels) ** 2 * labels
+
 
 CHECK_LEARNERS = ("uniform", "per-query")
 """The learners that ``olframe check`` plays against a Nature."""

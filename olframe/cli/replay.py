@@ -99,11 +99,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _default_learners(game: Game) -> list[str]:
     usual = defaults.REPLAY_LEARNERS["sat" if game.kind == "local" else game.kind]
-    slow = {
-        name: most for name, most in defaults.REPLAY_LIMITS.items() if name in usual and (game.n or 0) > most
-    }
-    for name, most in slow.items():
-        say(f"{name} is left out, since past {most:,} items it can take minutes.")
+    size, limits = (game.n, game.r, game.rounds or 0), defaults.REPLAY_LIMITS
+    slow = [name for name in usual if name in limits and limits[name](*size)]
+    for name in slow:
+        say(f"{name} is left out, since at this size it can take minutes.")
     if slow:
         say(f"To play every learner, give --learners {' '.join(usual)}")
     return [name for name in usual if name not in slow]

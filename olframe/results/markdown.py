@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import html
-import re
 from collections.abc import Iterable, Sequence
 
+from olframe.base.text import markdown_safe
 from olframe.results.labels import pieces
 from olframe.results.tables import ResultTable, legend
 
-# An underscore between letters is no emphasis, and the last three would start a link or an emoji.
-_SPECIAL = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|:(?=[\w+-]+:)")
-
 
 def _markdown(text: str) -> str:
-    parts = [
-        "${}$".format(part.replace("|", r"\|")) if at % 2 else _SPECIAL.sub(r"\\\g<0>", part)
+    return "".join(
+        "${}$".format(html.escape(part.replace("|", r"\|"), quote=False)) if at % 2 else markdown_safe(part)
         for at, part in enumerate(pieces(text))
-    ]
-    return html.escape("".join(parts), quote=False)
+    )
 
 
 def _line(cells: Iterable[str]) -> str:

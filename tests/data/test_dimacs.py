@@ -60,3 +60,10 @@ def test_a_clause_too_long_is_refused(save):
 def test_too_many_variables_are_refused(save):
     with pytest.raises(olframe.TooLarge, match="declares 1,000,000,000 variables"):
         olframe.read_recording(save("p cnf 1000000000 1\n1 2 0\n"))
+
+
+def test_replay_leaves_out_a_default_learner_that_would_take_minutes(cli, tmp_path):
+    clauses = (" ".join(str(1 + (start + at) % 40) for at in range(16)) + " 0\n" for start in range(30))
+    (tmp_path / "wide.cnf").write_text("p cnf 40 30\n" + "".join(clauses))
+    status, out, err = cli("replay", tmp_path / "wide.cnf")
+    assert (status, "lifted" in out, "--learners lifted per-query uniform" in err) == (0, False, True)

@@ -243,7 +243,7 @@ def test_a_name_above_numbers_is_a_heading_only_if_it_is_no_label(read, first, r
 
 
 def test_a_large_graph_is_replayed_without_its_slow_baseline(cli, save, monkeypatch):
-    monkeypatch.setitem(olframe.defaults.REPLAY_LIMITS, "harmonic", 2)
+    monkeypatch.setitem(olframe.defaults.REPLAY_LIMITS, "harmonic", lambda n, r, rounds: n > 2)
     command = "replay", save("1 2\n2 3\n", "e.txt"), "--labels", save("1 a\n3 b\n", "l.txt"), "--json"
     status, out, err = cli(*command)
     assert (status, '"harmonic"' in out, '"neighbours"' in out) == (0, False, True)
