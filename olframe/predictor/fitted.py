@@ -59,7 +59,11 @@ class Fitted:
             return np.array([win, 1 - win])
         if not self._is_plain(row):
             return self._mixture.win_chances(row)
-        strengths = np.exp([self._fitted(seat, len(self._items)) for seat in seats])
+        best = max(seats, key=lambda seat: self._fitted(seat, len(self._items)))
+        chances = np.array(
+            [0.5 if seat == best else self.chance(seat, best, True, math.nan) for seat in seats]
+        )
+        strengths = chances / (1 - chances)
         return strengths / strengths.sum()
 
     def head_to_head(self, row: Rows) -> Floats:

@@ -180,3 +180,10 @@ def test_the_command_writes_each_format_and_keeps_names_as_text(cli, with_strays
     assert "|  | =New\\|\\* |" in (tmp_path / "t.md").read_text() == cli(*command, "--format", "markdown")[1]
     assert ">&lt;b&gt;$\\Gone$<" in (tmp_path / "t.html").read_text()
     assert cli(*command)[1].splitlines()[-1].split()[-2:] == ["2020-01-02", "inactive"]
+
+
+def test_among_votes_winning_an_event_is_no_likelier_than_beating_the_favourite():
+    model = taught([("A", "B", 1)] * 100 + [("B", "C", 1)] * 100)
+    wins = model.win_probabilities(["C", "B", "A", "New"])
+    assert wins[0] < wins[1] < model.probability("B", "A", neutral=True) < 0.05
+    assert wins.sum() == pytest.approx(1)
