@@ -72,10 +72,10 @@ def courses(history: History, items: Sequence[int]) -> pl.DataFrame:
     rows = history.rows()
     order, continues = arranged(rows, history.roster.hashes, history.maker.seed)
     is_dated, ends = bool(np.isfinite(rows["time"]).all()), np.flatnonzero(~continues)
-    times = starts(rows)[order][ends] if is_dated else ends + 1.0
-    played = np.isin(np.arange(len(rows)), rows.owners("member")[np.isin(rows["item"], items)])[order]
     span = history.journal.span
-    first, last = times[np.searchsorted(ends, played.argmax())], span.last if is_dated else times[-1]
+    times = np.minimum(starts(rows)[order][ends], span.last) if is_dated else ends + 1.0
+    played = np.isin(np.arange(len(rows)), rows.owners("member")[np.isin(rows["item"], items)])[order]
+    first, last = times[np.searchsorted(ends, played.argmax())], times[-1]
     wanted = np.linspace(min(max(first, span.first) if is_dated else first, last), last, _STOPS)
     past, parts, done = history.holding(rows.take(order[:0])), [], 0
     for stop in np.unique(np.searchsorted(times, wanted, "right") - 1):

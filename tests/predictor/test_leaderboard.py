@@ -187,3 +187,14 @@ def test_among_votes_winning_an_event_is_no_likelier_than_beating_the_favourite(
     wins = model.win_probabilities(["C", "B", "A", "New"])
     assert wins[0] < wins[1] < model.probability("B", "A", neutral=True) < 0.05
     assert wins.sum() == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*far")
+def test_a_course_ends_with_a_result_of_a_far_date():
+    model = Predictor()
+    for day in range(1, 21):
+        model.learn("A", "B", day % 3 - 1, time=datetime.date(2020, 1, day))
+    model.learn("A", "Late", 1, time=datetime.date(2220, 1, 1))
+    scores = {name: score for name, score, _ in model.ranking()}
+    ends = [line.get_ydata()[-1] for line in model.plot(["A", "Late"]).axes[0].lines]
+    assert ends == pytest.approx([scores["A"], scores["Late"]])
