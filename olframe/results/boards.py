@@ -8,7 +8,7 @@ import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 
 from olframe.base.text import printable
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _Z, _WIDTH, _LINE_INCHES, _LONGEST_NAME = 1.96, 6.0, 0.2, 40
 _DASHES = ("-", "--", ":", "-.")
+_CALENDAR = np.array(["0001-01-01", "9999-12-31"], "datetime64[D]")  # matplotlib draws no other dates
 
 Path = str | os.PathLike[str] | None
 
@@ -69,14 +70,17 @@ def plot_courses(courses: pl.DataFrame, names: list[Any], path: Path) -> Figure:
         x, scores, doubts = (own[str(name)][key].to_numpy() for key in (along, "score", "uncertainty"))
         style: Any = {"color": f"C{at % 10}", "marker": "o" if len(x) == 1 else ""}
         axes.plot(x, scores, linestyle=_DASHES[at // 10 % len(_DASHES)], linewidth=1.2, **style)
-        axes.fill_between(
-            x, scores - _Z * doubts, scores + _Z * doubts, color=style["color"], alpha=0.12, lw=0
-        )
+        low, high = scores - _Z * doubts, scores + _Z * doubts
+        if len(x) == 1:
+            axes.vlines(x, low, high, style["color"], alpha=0.5, linewidth=1.2)
+        else:
+            axes.fill_between(x, low, high, color=style["color"], alpha=0.12, lw=0)
     # The labels are set afterwards, because matplotlib drops one that starts with an underscore.
     legend = axes.figure.legend(axes.lines, ["-"] * len(names), loc="outside right upper", frameon=False)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=_short(name), parse_math=False, fontsize=8)
     if courses[along].dtype.is_temporal():
+        axes.set_xlim(*np.clip(axes.get_xlim(), *date2num(_CALENDAR)))
         axes.xaxis.set_major_locator(locator := AutoDateLocator())
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     else:

@@ -198,3 +198,12 @@ def test_a_course_ends_with_a_result_of_a_far_date():
     scores = {name: score for name, score, _ in model.ranking()}
     ends = [line.get_ydata()[-1] for line in model.plot(["A", "Late"]).axes[0].lines]
     assert ends == pytest.approx([scores["A"], scores["Late"]])
+
+
+@pytest.mark.parametrize("day", [datetime.date.min, datetime.date(2020, 1, 1), datetime.date.max])
+def test_a_course_of_one_day_shows_its_interval(day, tmp_path):
+    model = Predictor()
+    model.learn("A", "B", 1, time=day)
+    _, score, doubt = model.ranking()[0]
+    (bar,) = model.plot(["A"], tmp_path / "course.svg").axes[0].collections
+    assert bar.get_segments()[0][:, 1] == pytest.approx([score - 1.96 * doubt, score + 1.96 * doubt])
