@@ -67,10 +67,10 @@ def times_of(days: Floats, calendar: bool) -> pl.Series:
 
 
 def names_of(known: Sequence[Any], items: Ints) -> pl.Series:
-    """These items' names: text, unless all are whole numbers."""
+    """These items' names: text, unless all are whole numbers that fit in 64 bits."""
     used, at = np.unique(items, return_inverse=True)
     names = [known[item] for item in used.tolist()]
-    is_numeric = names and all(type(name) is int for name in names)
+    is_numeric = names and all(type(name) is int and abs(name) < 2**63 for name in names)
     return (pl.Series(names) if is_numeric else pl.Series(list(map(str, names)), dtype=pl.String)).gather(at)
 
 

@@ -207,3 +207,9 @@ def test_a_course_of_one_day_shows_its_interval(day, tmp_path):
     _, score, doubt = model.ranking()[0]
     (bar,) = model.plot(["A"], tmp_path / "course.svg").axes[0].collections
     assert bar.get_segments()[0][:, 1] == pytest.approx([score - 1.96 * doubt, score + 1.96 * doubt])
+
+
+def test_a_name_may_be_a_number_of_any_size():
+    model = Predictor()
+    model.learn(1, 2**64, -1)
+    assert model.leaderboard()["name"].to_list() == [str(2**64), "1"]
