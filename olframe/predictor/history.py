@@ -114,10 +114,13 @@ class History:
         return self._kept(rater, lambda: Fitted(rater, self.fit(), self.timeline.seated()))
 
     def days_of(self, time: Any) -> float:
-        """A time to look back from or to. Among dates, a year would be taken for a day of the 1970s."""
+        """A time to look back from or to. Dates count in days, and so do not compare with years."""
         days = days_of(time)
         if self.calendar and 1000 <= days < 3000 and not is_date(time):
             raise InputError(f"the model's times are dates, so give a whole date, such as {days:.0f}-01-01")
+        last = self.journal.span.last
+        if not self.calendar and -math.inf < last < 3000 <= days and is_date(time):
+            raise InputError(f"the model's times are numbers, such as {last:g}, so give a number, not a date")
         return days
 
     def number(self, name: Any) -> int:

@@ -213,3 +213,13 @@ def test_a_name_may_be_a_number_of_any_size():
     model = Predictor()
     model.learn(1, 2**64, -1)
     assert model.leaderboard()["name"].to_list() == [str(2**64), "1"]
+
+
+def test_a_date_is_refused_where_the_times_are_years():
+    model = Predictor()
+    for year in range(2000, 2021):
+        model.learn("A", "B", 1, time=year)
+    assert model.at(2010).rows == 11
+    for look in (model.at, model.leaderboard, model.backtest):
+        with pytest.raises(olframe.InputError, match="times are numbers, such as 2020"):
+            look("2010-06-01")
