@@ -229,3 +229,8 @@ def test_a_model_of_format_2_opens_and_goes_on():
     assert (loaded.labelled, table(loaded)) == (fresh.labelled, table(fresh))
     with pytest.raises(InputError, match="a model of node-labels"):
         olframe.Predictor.load(path)
+
+
+def test_true_and_1_are_two_classes():
+    labeler = Labeler(nx.path_graph(4), {0: True, 3: 1})
+    assert list(map(str, labeler.labels().values())) == ["True", "True", "1", "1"]
