@@ -112,7 +112,7 @@ def _begin(args: argparse.Namespace) -> Labeler:
 
 def _resume(args: argparse.Namespace) -> tuple[Labeler, bool]:
     """The saved model with the further labels, and whether there were any."""
-    from olframe.data.words import counted
+    from olframe.data.words import counted, listed
     from olframe.labeler.graphs import read_graph
     from olframe.labeler.model import Labeler
 
@@ -123,7 +123,10 @@ def _resume(args: argparse.Namespace) -> tuple[Labeler, bool]:
         hint = dict.fromkeys(before.texts) if labels is None else labels
         graph, read, _ = read_graph(args.history, hint, args.items, args.weight)
         if not before.has_the_edges_of(graph):
-            raise InputError(f"{args.model} was made from another graph; give this one a new --model")
+            raise InputError(
+                f"{args.model} was made from another graph, or names its vertices otherwise "
+                f"({listed(before.vertices, 3)}); give this one a new --model"
+            )
         labels = labels and read
     if labels is None:
         return labeler, False
