@@ -149,7 +149,8 @@ def with_pieces(rows: Contests, pieces: Mapping[str, Floats], words: Words, orig
     try:
         odds, draws = checked_odds(rows["odds"], rows["draw_odds"], rows["sides"])
     except BadOdds as error:
-        raise InputError(f"{origin.where(rows['line'][error.row])}: {error}") from None
+        within = "in this row's event, " if "sides" in rows else ""
+        raise InputError(f"{origin.where(rows['line'][error.row])}: {within}{error}") from None
     return rows.replace(odds=odds, draw_odds=draws if "draw_odds" in rows else None)
 
 

@@ -117,10 +117,9 @@ def information(order: Sequence[int], words: Words, context: Any, before: Any, a
             if kind != "context" and _is_gap(given):
                 continue
             values = [given] if kind == "context" else listing(f"{kind}[{name!r}]", given, len(order))
+            key = f"{kind}/{text_of(name)}"
             try:
-                row[f"{kind}/{text_of(name)}"] = [
-                    encoded(values[at], words) for at in (order if len(values) > 1 else [0])
-                ]
+                row[key] = [encoded(values[at], words) for at in (order if len(values) > 1 else [0])]
             except ValueError as error:
                 raise InputError(f"a value of {kind}[{name!r}] {error}") from None
     return row if _is_gap(odds) else row | _odds(listing("odds", odds), order)

@@ -99,6 +99,7 @@ def test_entrants_form_teams(read):
         ("home,away,hg,ag A,B,1,0", {"before": [("hg", "ag")]}, "gives the result away"),
         ("winner,loser,winner_age A,B,20", {"context": "winner_age"}, "gives the result away"),
         ("winner,loser,p,q A,B,2,2 A,B,-150,130", {"odds": ("p", "q")}, "line 3: odds cannot be negative"),
+        ("race,name,place,p 1,A,1,2 1,B,2,3 1,C,3,-4", {"odds": "p"}, "line 2: in this row's event, odds"),
         ("winner,loser,p A,B,2.5", {"odds": "p"}, "line 2: '2.5' .* no probability"),
         ("winner,loser,p A,B,2", {"before": "p"}, "first side's column, and the second's"),
     ],

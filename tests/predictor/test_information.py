@@ -131,3 +131,8 @@ def test_a_plugin_observes_the_facts_and_the_later_ones_only_after_predicting():
     model.probability("a", "b", context={"surface": "grass"})
     learned = [known, "predict", {"after": {"shots": (14, 6)}}]
     assert list(filter(None, log))[:5] == [*learned, {"context": {"surface": "grass"}}, "predict"]
+
+
+def test_a_piece_with_no_name_is_not_blamed_on_its_value():
+    with pytest.raises(olframe.InputError, match=r"^a name is text"):
+        olframe.Predictor().learn("A", "B", 1, context={"": 2})
