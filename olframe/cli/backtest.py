@@ -139,6 +139,10 @@ def _print(test: Backtest) -> None:
     )
     print()
     said = ["Log loss is over win, draw and loss; errors are over results not drawn."]
-    said += ["An event counts as the mean of its pairs with different places."] * ("event" in test.to_frame())
+    if "event" in test.to_frame():
+        said += [
+            "An event counts as the mean of its pairs with different places.",
+            "The chances in the last table are each side's of winning outright.",
+        ]
     said += ["What a column saved is how much higher the log loss is without it alone."] * bool(test.worth)
     console().print(paragraphs([*said, *test.notes]))

@@ -96,3 +96,8 @@ def test_teams_with_side_information(cli):
     cli("backtest", "doubles.csv", *flags, "--out", "out.csv")
     assert table(Path("out.csv").read_text())[0]["first"] == "|".join(sorted(lines[0][:3].split("|")))
     assert cli("replay", "doubles.csv", *flags)[0] == 2
+
+
+def test_a_backtest_of_events_says_which_chances_it_calibrates(cli, tmp_path):
+    (path := tmp_path / "race.csv").write_text("race,name,place\n1,A,1\n1,B,2\n1,C,3\n")
+    assert "each side's of winning outright" in " ".join(cli("backtest", path)[1].split())
