@@ -90,7 +90,7 @@ class Known:
 
     def merged(self, vertices: Ints, labels: Sequence[Class]) -> Known:
         """These labels too, in the place of any that their vertices had. A class that is left empty goes."""
-        by_text = {str(label): label for label in (*reversed(labels), *self.classes)}
+        by_text = {str(label): label for label in (*labels, *self.classes)}
         places = {text: place for place, text in enumerate(sorted(by_text))}
         given = np.array([*(places[str(label)] for label in self.classes), UNLABELLED])[self.given]
         given[vertices] = [places[str(label)] for label in labels]

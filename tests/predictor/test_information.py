@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from olframe import Predictor
+from olframe import InputError, Predictor
 
 ROWS = 5000
 
@@ -134,5 +134,5 @@ def test_a_plugin_observes_the_facts_and_the_later_ones_only_after_predicting():
 
 
 def test_a_piece_with_no_name_is_not_blamed_on_its_value():
-    with pytest.raises(olframe.InputError, match=r"^a name is text"):
-        olframe.Predictor().learn("A", "B", 1, context={"": 2})
+    with pytest.raises(InputError, match=r"^a name is text"):
+        Predictor().learn("A", "B", 1, context={"": 2})
