@@ -14,6 +14,7 @@ from olframe.errors import InputError
 
 _MADE_UP = (("", 0), ("column_", 0), ("column_", 1))
 """The headings that pandas and Polars make up for a table that has none."""
+_LISTS = "the column {!r} holds lists; write a team in one cell as 'Ann|Bo', and give members='|'"
 
 
 class FrameTable(Table):
@@ -58,7 +59,10 @@ def _to_polars(column: nw.Series[Any]) -> pl.Series:
     values = column.to_list()
     for row in np.flatnonzero(missing.to_numpy()):
         values[row] = None
-    if column.dtype != nw.String or set(map(type, values)) - {str, type(None)}:
+    kinds = set(map(type, values))
+    if kinds & {list, set, np.ndarray}:
+        raise InputError(_LISTS.format(column.name))
+    if column.dtype != nw.String or kinds - {str, type(None)}:
         values = list(map(spelled, values))
     return pl.Series(values, dtype=pl.String)
 
@@ -70,6 +74,8 @@ def spelled(value: object) -> str:
 def _plain(column: pl.Series) -> pl.Series:
     """The column as whole numbers, floats, moments or text."""
     dtype = column.dtype
+    if dtype == pl.List:
+        raise InputError(_LISTS.format(column.name))
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
         raise InputError(f"a column of type {dtype} holds no names, numbers or dates")
     if dtype.is_float():

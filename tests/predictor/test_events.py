@@ -150,3 +150,10 @@ def test_only_auto_in_gambling_takes_teams():
         Predictor(learner="elo").learn(["A", "B"], "C", 1)
     with pytest.raises(olframe.InputError, match="for the game gambling"):
         Predictor("max-cut").learn_event(["A", "B", "C"], [1, 2, 3])
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_teams_as_lists_in_a_frame_are_refused(library):
+    teams = {"first": [["A", "B"]], "second": [["C", "D"]], "result": [1]}
+    with pytest.raises(InputError, match=r"'first' holds lists; write a team in one cell"):
+        Predictor().learn_many(pytest.importorskip(library).DataFrame(teams))
