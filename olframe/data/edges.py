@@ -23,7 +23,8 @@ from olframe.errors import InputError
 
 _WEIGHT_HEADINGS = ("weight", "weights", "w", "value", "count", "strength")
 _CLASS_HEADINGS = ("class", "label", "category", "group", "community")
-_UNLABELLED = sorted(MISSING - {"-"} | {"?"})
+_SHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+_UNLABELLED = sorted(MISSING - {"-"} | {"?"} | _SHEET_ERRORS)
 
 
 @attrs.frozen(eq=False)

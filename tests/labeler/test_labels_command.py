@@ -127,3 +127,8 @@ def test_it_says_where_it_has_little_to_go_on(cli):
     Path("e.txt").write_text("1 2\n2 10\n4 5\n"), Path("one.txt").write_text("1 red\n2 red\n")
     assert "No path leads to a label from 2 vertices" in cli("predict", "e.txt", "--labels", "l.txt")[2]
     assert "the only class is 'red'" in cli("predict", "e.txt", "--labels", "one.txt")[2]
+
+
+def test_a_spreadsheets_error_is_no_class():
+    Path("errors.csv").write_text("vertex,class\n1,red\n2,#REF!\n9,#DIV/0!\n10,blue\n")
+    assert olframe.Labeler("g.txt", "errors.csv").labelled == {"1": "red", "10": "blue"}
