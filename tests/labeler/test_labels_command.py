@@ -96,7 +96,7 @@ def test_names_stay_text(cli):
         ("--model m --labels strangers.txt", "no labelled vertex is in the graph"),
         ("--model m --labels other.txt", "already has the class 'red'"),
         ("--model m --game max-cut", "a model of node-labels"),
-        ("--model m other.txt", "another graph, or names its vertices otherwise ('1', '10', '2'"),
+        ("--model m other.txt", "another graph, or names its vertices otherwise ('1', '2', '3'"),
         ("--model new --labels l.txt", "no such model"),
         ("--model wins --labels l.txt", "a model of gambling"),
     ],

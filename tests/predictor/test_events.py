@@ -155,5 +155,5 @@ def test_only_auto_in_gambling_takes_teams():
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_teams_as_lists_in_a_frame_are_refused(library):
     teams = {"first": [["A", "B"]], "second": [["C", "D"]], "result": [1]}
-    with pytest.raises(InputError, match=r"'first' holds lists; write a team in one cell"):
+    with pytest.raises(olframe.InputError, match=r"'first' holds lists; write a team in one cell"):
         Predictor().learn_many(pytest.importorskip(library).DataFrame(teams))
