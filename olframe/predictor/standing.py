@@ -89,7 +89,7 @@ class Standing:
         scores -= scores[panel].mean()
         leads = rater.leads(seats[is_active], seats[panel], self._time)
         scores[is_active] = leads + _SKILL_SHARE * (scores[is_active] - leads)
-        return scores.round(12) + 0.0, self._with_drift(scores, doubts)
+        return scores.round(12) + 0.0, self._with_drift(scores, doubts).round(12)
 
     def _with_drift(self, scores: Floats, doubts: Any) -> Floats:
         rows = self.history.rows()
