@@ -180,3 +180,46 @@ def test_the_command_writes_each_format_and_keeps_names_as_text(cli, with_strays
     assert "|  | =New\\|\\* |" in (tmp_path / "t.md").read_text() == cli(*command, "--format", "markdown")[1]
     assert ">&lt;b&gt;$\\Gone$<" in (tmp_path / "t.html").read_text()
     assert cli(*command)[1].splitlines()[-1].split()[-2:] == ["2020-01-02", "inactive"]
+
+
+def test_among_votes_winning_an_event_is_no_likelier_than_beating_the_favourite():
+    model = taught([("A", "B", 1)] * 100 + [("B", "C", 1)] * 100)
+    wins = model.win_probabilities(["C", "B", "A", "New"])
+    assert wins[0] < wins[1] < model.probability("B", "A", neutral=True) < 0.05
+    assert wins.sum() == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*far")
+def test_a_course_ends_with_a_result_of_a_far_date():
+    model = Predictor()
+    for day in range(1, 21):
+        model.learn("A", "B", day % 3 - 1, time=datetime.date(2020, 1, day))
+    model.learn("A", "Late", 1, time=datetime.date(2220, 1, 1))
+    scores = {name: score for name, score, _ in model.ranking()}
+    ends = [line.get_ydata()[-1] for line in model.plot(["A", "Late"]).axes[0].lines]
+    assert ends == pytest.approx([scores["A"], scores["Late"]])
+
+
+@pytest.mark.parametrize("day", [datetime.date.min, datetime.date(2020, 1, 1), datetime.date.max])
+def test_a_course_of_one_day_shows_its_interval(day, tmp_path):
+    model = Predictor()
+    model.learn("A", "B", 1, time=day)
+    _, score, doubt = model.ranking()[0]
+    (bar,) = model.plot(["A"], tmp_path / "course.svg").axes[0].collections
+    assert bar.get_segments()[0][:, 1] == pytest.approx([score - 1.96 * doubt, score + 1.96 * doubt])
+
+
+def test_a_name_may_be_a_number_of_any_size():
+    model = Predictor()
+    model.learn(1, 2**64, -1)
+    assert model.leaderboard()["name"].to_list() == [str(2**64), "1"]
+
+
+def test_a_date_is_refused_where_the_times_are_years():
+    model = Predictor()
+    for year in range(2000, 2021):
+        model.learn("A", "B", 1, time=year)
+    assert model.at(2010).rows == 11
+    for look in (model.at, model.leaderboard, model.backtest):
+        with pytest.raises(olframe.InputError, match="times are numbers, such as 2020"):
+            look("2010-06-01")
