@@ -27,14 +27,15 @@ STAGES = 3
 REACH = 32
 """In a large event a side is compared with only this many on either hand, in the order listed."""
 
-_STAGE_PRIORS = 0.7, 0.1, 0.1
+_FIRST_PRIORS = 0.63, 0.01, 0.01, 0.3
 _SUREST, _TINY, _ROUNDING = 30.0, 1e-200, 1e-14
 _SHARPNESS, _SHARPNESS_DOUBT = 0.13, 0.02
 
 
 def priors(count: int) -> Any:
-    others = (1 - sum(_STAGE_PRIORS)) / (count - STAGES)
-    return np.array([*_STAGE_PRIORS, *[others] * (count - STAGES)])
+    """Where there are no odds the others stand in for them, so their large share costs nothing."""
+    others = (1 - sum(_FIRST_PRIORS)) / (count - len(_FIRST_PRIORS))
+    return np.array([*_FIRST_PRIORS, *[others] * (count - len(_FIRST_PRIORS))])
 
 
 def fields(count: int) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
@@ -123,7 +124,9 @@ def forecast(model: Any, now: Any, profiles: Any, row: Any, sides: Any) -> None:
         strengthen(own.strengths, own.rivals, 1 - 1 / count)
         own.pull = 0.0
         for e in range(len(draws)):
-            own.pull += model.trust[e] * own.rivals[e] * (1 - 1 / count)
+            own.pull += (
+                model.trust[e] * own.rivals[e if e != ODDS or now.has_odds else WHOLE] * (1 - 1 / count)
+            )
         side.win = math.exp(min(max(power * own.pull, -300.0), 300.0))
         total += side.win
     for s in range(count):

@@ -57,7 +57,7 @@ def test_against_an_opponent_that_sees_each_forecast(game, tmp_path_factory, opp
         test, (own, odds) = model.backtest(start), np.mean(losses[start:], axis=0)
         assert (test.rivals["olframe"], test.rivals["odds"]) == pytest.approx((own, odds))
         assert own <= min(test.rivals.values()) + test.guarantee
-        assert test.guarantee * (moments - start) < math.log(moments) + 6.3
+        assert test.guarantee * (moments - start) < math.log(moments) + 6.7
 
 
 @given(st.integers(0, 10**6))
