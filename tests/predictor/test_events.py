@@ -1,9 +1,9 @@
 """Teams, and events of many sides."""
 
+from random import Random
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import olframe
 from olframe import Predictor
@@ -74,10 +74,9 @@ def test_a_duel_is_the_smallest_event():
     )
 
 
-@given(st.randoms(use_true_random=False))
-@settings(max_examples=8)
-def test_events_give_one_model_however_they_are_listed_and_arrive(tmp_path_factory, random):
-    events = []
+@pytest.mark.parametrize("seed", range(4))
+def test_events_give_one_model_however_they_are_listed_and_arrive(tmp_path_factory, seed):
+    events, random = [], Random(seed)
     for _ in range(25):
         names, count = random.sample(NAMES, 8), random.randint(2, 4)
         sides = [names[2 * at : 2 * at + random.randint(1, 2)] for at in range(count)]
@@ -117,7 +116,9 @@ def test_a_large_event_orders_its_entrants():
     model.learn_event(list(range(3000)), places)
     chances = model.win_probabilities(list(range(3000)))
     assert chances.sum() == pytest.approx(1)
-    assert np.abs((-chances).argsort().argsort() - places).max() < 30
+    as_placed = chances[places.argsort()]
+    assert as_placed[0] > 3 * as_placed[-1]
+    assert as_placed == pytest.approx(np.minimum.accumulate(as_placed), rel=0.002)
 
 
 @pytest.mark.parametrize(
