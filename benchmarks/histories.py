@@ -28,7 +28,7 @@ MATCHES = {
     "NBA": ("forecasts/forecast_nba.csv.gz", _RESULT),
     "chess": ("forecasts/chess_elite.csv.gz", _RESULT),
     "AlpacaEval": ("forecasts/llm_alpacaeval.csv.gz", _NEUTRAL),
-    "doubles": ("forecasts/teams_doubles.csv.gz", _NEUTRAL),
+    "doubles": ("forecasts/teams_doubles.csv.gz", _NEUTRAL | {"members": "none"}),
     "ATP 2022": (
         "published/atp_matches_2022.csv",
         {"items": ("winner_name", "loser_name"), "winner_first": True},
