@@ -3,8 +3,6 @@
 >>> check("per-query", only="same-seed")
 """
 
-from __future__ import annotations
-
 import functools
 import warnings
 from collections.abc import Callable, Iterable

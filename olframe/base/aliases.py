@@ -1,16 +1,16 @@
 """The types of the data that every part passes around."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Items: TypeAlias = tuple[int, ...]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Items = tuple[int, ...]
 
-Facts: TypeAlias = Mapping[str, Any]
+type Facts = Mapping[str, Any]
 """Side information about one round. Any key may be absent.
 
 ``neutral``: True if being named first is no advantage. ``time``: a float, in days since 1970 where the
@@ -19,5 +19,5 @@ source had dates. ``scores``: (the first item's, the second's), given only after
 ``timeless``: True if the round is one of a set, whose order means nothing.
 """
 
-State: TypeAlias = Mapping[str, NDArray[Any]]
+type State = Mapping[str, NDArray[Any]]
 """Arrays of numbers, by name."""

@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from time import perf_counter
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar, overload
-
-F = TypeVar("F", bound=Callable[..., Any])
+from typing import Any, overload
 
 _LIBRARIES = ("numba", "llvmlite", "numpy", "scipy")
 """Their version stands for their code."""
@@ -22,9 +20,9 @@ _TIMED: list[None] = []  # an item for each match that is under way
 
 
 @overload
-def kernel(function: F, /) -> F: ...
+def kernel[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """``numba.njit``, cached on disk wherever that is possible, and never out of date.
 

@@ -1,7 +1,5 @@
 """What a learner's claims must be worth. Each check yields the evidence of every match that it survives."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 from typing import Any, get_args

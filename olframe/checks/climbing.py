@@ -1,7 +1,5 @@
 """Take a claim up through ever larger games, and say what they showed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 
@@ -39,7 +37,7 @@ class Climb:
                 for trial in ladder:
                     trial.deadline.at = started + self._left / (len(self._ladders) - at)
                     attempt(trial)
-            except (Unsupported, NotOffered):
+            except Unsupported, NotOffered:
                 continue
             except OutOfTime:
                 hurried = True

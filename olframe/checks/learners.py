@@ -1,7 +1,5 @@
 """What every learner must do."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 

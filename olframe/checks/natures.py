@@ -1,7 +1,5 @@
 """What every Nature must do, and the optional protocols that it may offer."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The optional protocols of a learner. Each check applies only to a learner that offers its methods."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Callable, Sequence
 from typing import Any

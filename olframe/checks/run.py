@@ -1,7 +1,5 @@
 """Run the checks on one player, against each opponent whose game it can play."""
 
-from __future__ import annotations
-
 import shlex
 import traceback
 from collections.abc import Iterable, Sequence
@@ -134,7 +132,7 @@ class _Examination:
             return
         except InputError:  # a bad parameter is the caller's mistake, not the player's
             raise
-        except (Exception, SystemExit):  # valid-moves meets it again, and reports it
+        except Exception, SystemExit:  # valid-moves meets it again, and reports it
             pass
         self._trials += [attrs.evolve(trial, feedback=feedback) for feedback in taken]
 

@@ -1,7 +1,5 @@
 """The player to be checked: its role, and a value for each required parameter that was left out."""
 
-from __future__ import annotations
-
 import contextlib
 import tempfile
 from collections.abc import Iterator

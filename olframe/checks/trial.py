@@ -1,13 +1,11 @@
 """What every check works with: a player, one opponent, and the opening rounds that the two played."""
 
-from __future__ import annotations
-
 import math
 import random
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
 import numpy as np
@@ -44,7 +42,7 @@ class OutOfTime(Exception):
     """A match that was stopped at its deadline."""
 
 
-Ladders: TypeAlias = tuple[tuple[str, ...], ...]
+type Ladders = tuple[tuple[str, ...], ...]
 
 
 @attrs.frozen

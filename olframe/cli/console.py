@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from olframe.engine.match import Match
 
 
-def console(stderr: bool = False) -> "Console":
+def console(stderr: bool = False) -> Console:
     """A console that takes no string for markup, so that a name such as ``[red]`` stays text."""
     from rich.console import Console
 
@@ -26,7 +26,7 @@ def say(message: str) -> None:
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
-def print_json(matches: Iterable["Match"]) -> None:
+def print_json(matches: Iterable[Match]) -> None:
     """A JSON list with one match on each line."""
     records = [match.to_record() for match in matches]
     for record in records:  # so that two runs differ only in `seconds`

@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     return int(any(match.status == "failed" for match in results))
 
 
-def show_results(results: "Results", as_json: bool) -> None:
+def show_results(results: Results, as_json: bool) -> None:
     if as_json:
         print_json(results)
         if failed := [match for match in results if match.status == "failed"]:

@@ -29,7 +29,7 @@ class _Stakes:
     is_plain: bool
 
     @classmethod
-    def of(cls, recording: Recording) -> "_Stakes":
+    def of(cls, recording: Recording) -> _Stakes:
         payoffs = recording.payoffs.reshape(len(recording), -1)
         best, totals = payoffs.max(axis=1), payoffs.sum(axis=0, dtype=np.float64)
         gaps = best - payoffs.min(axis=1)

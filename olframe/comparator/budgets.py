@@ -3,8 +3,6 @@
 With x in {0, 1}ⁿ, a labeling earns a constant plus gains·x. The problem is NP-hard in general.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Cuts of a weighted graph: all of them on a small one, the cheapest on any."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

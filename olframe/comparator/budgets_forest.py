@@ -1,7 +1,5 @@
 """The best labeling of a forest within a cut budget, by dynamic programming."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import Any

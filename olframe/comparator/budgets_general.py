@@ -4,8 +4,6 @@ The upper end is Lagrangian. Take a price λ ≥ 0 and any flow that puts at mos
 Then every x within the budget has gains·x ≤ λ·budget + Σ_v max(0, gains_v - flow out of v).
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a comparator is given, and what it gives back."""
 
-from __future__ import annotations
-
 import attrs
 import numpy as np
 

@@ -1,19 +1,17 @@
 """The options that say how to read a table of results, and the record of how one was read."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
 
 from olframe.data.words import counted, heading_words
 from olframe.errors import InputError, unknown
 
-ColumnName: TypeAlias = str | int
+type ColumnName = str | int
 """A heading, or a position from 1."""
 
 A_FRAME = "the frame"
@@ -22,7 +20,7 @@ KINDS = ("context", "before", "after")
 SINGLE = "none"
 """As ``members``, it says that a cell is one name whatever it holds."""
 
-Pieces: TypeAlias = dict[str, tuple[ColumnName, ...]]
+type Pieces = dict[str, tuple[ColumnName, ...]]
 """The columns of each piece of side information."""
 
 

@@ -1,7 +1,5 @@
 """A graph's edges and its vertices' classes, from tables."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

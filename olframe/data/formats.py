@@ -121,7 +121,7 @@ def read_matrix(content: Content, *_: object) -> list[Table]:
             f"{content.name} should hold a square, real matrix, with every entry that it declares"
         )
     require_rows(content.name, entries)
-    matrix = scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(data)))
+    matrix = scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(data), spmatrix=False))
     edges = pl.DataFrame({"source": matrix.row + 1, "target": matrix.col + 1, "weight": matrix.data})
     edges = edges if symmetry == "general" else edges.filter(pl.col("source") >= pl.col("target"))
     edges = edges.drop("weight") if field == "pattern" else edges

@@ -1,7 +1,5 @@
 """A graph with labelled vertices, as the game of node labels."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

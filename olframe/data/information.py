@@ -185,7 +185,7 @@ def giveaways(rows: Contests) -> Iterator[str]:
             tells = len(leads) >= _TELLING and abs(leads.mean()) > 0.98
         elif kind == "context" and "sides" not in rows:
             values, outcomes = values[values == values], rows.outcomes[values == values]
-            count, most = len(np.unique(values)), np.bincount(outcomes + 1, minlength=3).max()
+            count, most = len(np.unique(values)), int(np.bincount(outcomes + 1, minlength=3).max())
             tells = len(set(zip(values, outcomes, strict=True))) == count <= len(values) / 10
             tells = tells and len(values) - most >= _TELLING / 2
         if tells:

@@ -1,7 +1,5 @@
 """Which columns mean what: as the user says, or as an earlier table had it, or as is evident."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """GML and GraphML, through NetworkX."""
 
-from __future__ import annotations
-
 import math
 import os
 import re
@@ -136,7 +134,7 @@ class Network:
     def _weight(self, u: object, v: object, value: Any) -> float:
         try:
             weight = float(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             weight = math.nan
         if 0 <= weight < math.inf:
             return weight

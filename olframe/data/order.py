@@ -9,8 +9,6 @@ A row's moment is its time, or ``after`` if that is later, and then its ``turn``
 Within a moment or a set, rows are played in the order of a hash of their content.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A game whose rounds are known in advance, ready to be replayed."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Results from files or frames."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs

@@ -55,7 +55,7 @@ def settle_game(source: Any, **options: Any) -> tuple[str, Any]:
     return game, table
 
 
-def read_recording(source: Any, game: str | None = None, *, seed: int = 0, **options: Any) -> "Recording":
+def read_recording(source: Any, game: str | None = None, *, seed: int = 0, **options: Any) -> Recording:
     """Read paths, data frames or a NetworkX graph as the rounds of a game, by default the evident one.
 
     ``gambling`` takes ``items``, ``scores``, ``outcome`` or ``winner_first``, ``time``, ``neutral``,

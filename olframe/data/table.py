@@ -1,10 +1,7 @@
 """A table of any format. Its columns are read with each repeated value held once."""
 
-from __future__ import annotations
-
 import abc
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import attrs
 import numpy as np
@@ -16,7 +13,7 @@ from olframe.data.contests import Mask
 from olframe.data.words import heading_key, listed, quoted
 from olframe.errors import InputError, closest
 
-Codes: TypeAlias = NDArray[np.int32]
+type Codes = NDArray[np.int32]
 
 
 @attrs.frozen(eq=False)

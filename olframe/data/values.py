@@ -1,7 +1,5 @@
 """Side information as floats. A number is itself, a gap is NaN, and a text is its hash, beyond any number."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Iterable
@@ -58,7 +56,7 @@ def encoded(value: Any, words: Words) -> float:
     try:
         if not abs(number := float(value)) > LARGEST:
             return number
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise ValueError(f"is text, a number up to {LARGEST:g}, or None; got {value!r}")
 

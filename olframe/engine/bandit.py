@@ -1,7 +1,5 @@
 """Bandit feedback: the learner is told the payoff of one outcome, drawn from its own prediction."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """What the best labeling would have earned: of a whole stream, or of each of its segments."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import operator

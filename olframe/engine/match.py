@@ -1,7 +1,6 @@
 """The record of one match."""
 
-from __future__ import annotations
-
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
@@ -106,7 +105,9 @@ class Match:
         return cls(**{**_with_brackets(record), "curve": curve})
 
 
-FIELDS = {name: kind for name, kind in Match.__annotations__.items() if name != "_trace"}
+FIELDS = {
+    name: kind for name, kind in get_annotations(Match, format=Format.STRING).items() if name != "_trace"
+}
 """The type of each field of a record, as text."""
 
 

@@ -76,7 +76,7 @@ def _numbers(shape: tuple[int, ...], move: Any, what: str) -> list[float]:
     if type(move) is not np.ndarray or move.dtype is not _FLOAT:
         try:
             move = np.asarray(move).astype(np.float64, casting="same_kind")
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise Foul(f"gave the {what} {show(move)}, which is not an array of numbers") from None
     if move.shape != shape:
         raise Foul(f"gave the {what} {show(move)} of shape {move.shape}, not {shape}")

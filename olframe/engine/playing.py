@@ -1,7 +1,5 @@
 """One match, from two specs to its record."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from time import perf_counter

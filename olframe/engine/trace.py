@@ -1,7 +1,5 @@
 """Every round of a match."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The description of a game that both players are given."""
 
-from __future__ import annotations
-
 import copy
 import math
 import numbers

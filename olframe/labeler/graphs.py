@@ -1,7 +1,5 @@
 """A graph whose vertices have names, from any source."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any

@@ -1,12 +1,10 @@
 """The labels that a labeler has, and the order in which its model learns them."""
 
-from __future__ import annotations
-
 import math
 import numbers
 import os
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
 import numpy as np
@@ -16,7 +14,7 @@ from olframe.data.words import quoted
 from olframe.errors import InputError
 from olframe.labeler.graphs import is_pandas, spelled
 
-Class: TypeAlias = str | int
+type Class = str | int
 
 UNLABELLED = -1
 _GROWTH = 1.25

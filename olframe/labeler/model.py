@@ -1,7 +1,5 @@
 """``Labeler``: a graph, some labels, and the model that names the other vertices' classes."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Protocol

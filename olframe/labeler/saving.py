@@ -1,7 +1,5 @@
 """A labeler as a model file, and back. It holds the graph and the labels, from which all else follows."""
 
-from __future__ import annotations
-
 import numbers
 import zipfile
 from collections.abc import Hashable

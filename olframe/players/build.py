@@ -1,9 +1,7 @@
 """Build players from specs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
 import numpy as np
@@ -15,7 +13,7 @@ from olframe.players.protocols import Feedback, Learner, Nature, feedbacks, requ
 from olframe.players.registry import Role, registry
 from olframe.players.spec import Spec
 
-SpecLike: TypeAlias = str | Spec | Callable[..., Any]
+type SpecLike = str | Spec | Callable[..., Any]
 
 SUPPLIED: dict[Role, tuple[str, ...]] = {"learner": ("game", "rng"), "nature": ("rng",)}
 """The arguments that the engine gives a player. All others come from its spec."""

@@ -1,7 +1,5 @@
 """Let a learner for ``Game.local`` play every other game."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Code on disk: where a top-level module is, what it holds, and what it may import."""
 
-from __future__ import annotations
-
 import ast
 import functools
 import hashlib

@@ -1,7 +1,5 @@
 """A player's parameters, read from its signature, and their values, read from a spec."""
 
-from __future__ import annotations
-
 import ast
 import collections.abc
 import enum
@@ -13,6 +11,7 @@ import pkgutil
 import sys
 import types
 import typing
+from annotationlib import Format, ForwardRef, call_evaluate_function
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
@@ -47,7 +46,7 @@ class Parameter:
         for member in sorted(_members(self.type), key=lambda member: member is str):
             try:
                 return _convert(value, member)
-            except (ValueError, KeyError, OverflowError):
+            except ValueError, KeyError, OverflowError:
                 continue
         raise ValueError(f"expected {self.expected}, got {value!r}")
 
@@ -57,7 +56,7 @@ def parameters(factory: Callable[..., Any]) -> dict[str, Parameter]:
     """The named arguments of a class or function. One with no annotation has its default's type."""
     found = {}
     try:
-        arguments = inspect.signature(factory).parameters
+        arguments = inspect.signature(factory, annotation_format=Format.FORWARDREF).parameters
     except ValueError:  # a built-in class has no signature
         return {}
     for name, argument in arguments.items():
@@ -89,18 +88,25 @@ def _inherited(child: type) -> dict[str, Parameter]:
 
 def _evaluate(annotation: Any, owner: Any) -> Any:
     """Resolve one postponed annotation, in the module of the class or base that wrote it."""
+    if isinstance(annotation, ForwardRef):  # a name that only a type checker imports
+        return REQUIRED
     if not isinstance(annotation, str):
         return annotation
     for source in getattr(owner, "__mro__", (owner,)):
         try:
             return eval(annotation, vars(sys.modules[source.__module__]))
-        except (NameError, AttributeError, KeyError, TypeError):
+        except NameError, AttributeError, KeyError, TypeError:
             continue
     return REQUIRED
 
 
 def _members(kind: Any) -> tuple[Any, ...]:
-    return typing.get_args(kind) if typing.get_origin(kind) in (typing.Union, types.UnionType) else (kind,)
+    """The alternatives of a union, looking through ``type`` statements."""
+    if isinstance(kind, typing.TypeAliasType):
+        return _members(call_evaluate_function(kind.evaluate_value, Format.FORWARDREF))
+    if isinstance(kind, types.UnionType):
+        return tuple(member for each in typing.get_args(kind) for member in _members(each))
+    return (Any if isinstance(kind, ForwardRef) else kind,)
 
 
 def _describe(kind: Any) -> str:
@@ -166,7 +172,7 @@ def _number(value: Any, kind: type) -> Any:
 def _function(value: Any) -> Any:
     try:
         found = pkgutil.resolve_name(value) if isinstance(value, str) and ":" in value else value
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         raise ValueError from None
     if not callable(found):
         raise ValueError
@@ -176,5 +182,5 @@ def _function(value: Any) -> Any:
 def _literal(text: str) -> Any:
     try:
         return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false", "none") else text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text

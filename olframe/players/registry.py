@@ -1,7 +1,5 @@
 """Find plugins, validate them, and look players up by name."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import importlib.metadata

@@ -1,7 +1,5 @@
 """A spec names a player and its parameters: ``name`` or ``name:key=value,key=value``."""
 
-from __future__ import annotations
-
 import enum
 import hashlib
 import io
@@ -222,7 +220,7 @@ def spell(value: Any) -> str:
         content = list(value.nodes(data=True)), list(value.edges(data=True))
     try:
         return f"<{type(value).__name__} {_content_hash(content)}>"
-    except (pickle.PicklingError, TypeError, AttributeError, RecursionError):
+    except pickle.PicklingError, TypeError, AttributeError, RecursionError:
         return f"<{type(value).__name__}>"
 
 

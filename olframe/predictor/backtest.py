@@ -1,7 +1,5 @@
 """How good a model's forecasts were, each made before its row's moment."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Mapping
 

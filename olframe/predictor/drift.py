@@ -6,8 +6,6 @@ how much better the name then was. Neighbouring blocks of L duels differ by thei
 skill gains the variance q at each duel.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Check a result of teams, of many sides or with side information, as a user states it, and make it a row."""
 
-from __future__ import annotations
-
 import bisect
 import math
 from collections.abc import Mapping, Sequence
@@ -94,7 +92,7 @@ def _numbers(what: str, values: Any, order: Sequence[int]) -> list[float]:
     for at in order:
         try:
             number = values[at] + 0.0
-        except (TypeError, OverflowError):
+        except TypeError, OverflowError:
             number = math.nan
         if not (isinstance(number, _REAL) and math.isfinite(number)):
             raise InputError(f"the {what} of side {at + 1} is {values[at]!r}, which is no number")

@@ -1,7 +1,5 @@
 """Duels, as the facts that a plugin observes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

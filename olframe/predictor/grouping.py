@@ -1,7 +1,5 @@
 """A model of clusters: any number of groups, from judgements that two items are the same or different."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs

@@ -1,7 +1,5 @@
 """The guard of a model: the part that makes decisions, and answers for their regret."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The rows that a model has learned, in the order given. They are all that it depends on."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -67,7 +65,7 @@ class Journal:
 
     def rows(self, names: Any = (), start: int = 0) -> Contests:
         """A view of the rows from ``start`` on."""
-        parts = list(map(slice, self._starts(start), (self.count, self._sides, self._members)))
+        parts = list(map(slice, self._starts(start), (self.count, self._sides, self._members), strict=True))
         columns = {name: column[parts[self._levels[name]]] for name, column in self._columns.items()}
         return Contests(names, self.count - start, columns, self.words)
 

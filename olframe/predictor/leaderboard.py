@@ -1,7 +1,5 @@
 """The leaderboard, and chosen names' scores over time, as Polars frames."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -44,9 +44,9 @@ GAMES = ("gambling", "max-cut", "clusters")
 _MOST_DRAWN = 200
 _PLAIN = False, math.nan
 
-Side: TypeAlias = Name | Sequence[Name]
-Pieces: TypeAlias = Mapping[str, Any] | None
-Odds: TypeAlias = Sequence[float | None] | None
+type Side = Name | Sequence[Name]
+type Pieces = Mapping[str, Any] | None
+type Odds = Sequence[float | None] | None
 
 
 class Rating(NamedTuple):
@@ -478,7 +478,8 @@ class Predictor:
             standing = Standing(*self._then(time))
             (scores, doubts), names = standing.rated(), standing.history.roster.names
             spreads = [None] * len(scores) if doubts is None else doubts.tolist()
-            ratings = map(Rating, map(names.__getitem__, standing.items.tolist()), scores.tolist(), spreads)
+            named = map(names.__getitem__, standing.items.tolist())
+            ratings = map(Rating, named, scores.tolist(), spreads, strict=True)
             return sorted(ratings, key=lambda rating: (-rating.score, str(rating.name)))
 
     def _then(self, time: Any) -> tuple[History, float]:

@@ -4,8 +4,6 @@ If a name's true score is t, its rank is 1 plus a sum of coins, one for each oth
 that name is above t. The interval joins the spread of that sum to the spread of its mean as t varies.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import ndtr
 

@@ -1,7 +1,5 @@
 """What a model asks of a learner. Here the context of a round travels with it, as arguments."""
 
-from __future__ import annotations
-
 import copy
 import functools
 import json
@@ -281,7 +279,7 @@ class PluginRater:
         kept: Any = {name: np.array(array) for name, array in self.state().items()}
         try:
             return self._known, len(self._lessons), kept or copy.deepcopy((self.learner, self._rng))
-        except (TypeError, copy.Error):  # it holds a lock, say, or a file
+        except TypeError, copy.Error:  # it holds a lock, say, or a file
             return None
 
     def rewind(self, kept: Any) -> None:

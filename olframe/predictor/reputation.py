@@ -4,8 +4,6 @@ A rating is positive with the log-odds level + the rater's leniency + the accoun
 at once, under Gaussian priors, with each rating weighed by the square root of its strength.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

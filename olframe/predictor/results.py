@@ -27,7 +27,7 @@ def result_of(outcome: Any, scores: Any, game: str) -> tuple[int, tuple[float, f
         first, second = scores
         first, second = float(first + 0.0), float(second + 0.0)
         margin = first - second
-    except (OverflowError, TypeError, ValueError):
+    except OverflowError, TypeError, ValueError:
         margin = math.nan
     if not math.isfinite(margin):
         raise InputError(f"scores are two finite numbers, the first item's and the second's; got {scores!r}")
@@ -75,5 +75,5 @@ def is_date(time: Any) -> bool:
     """Whether a valid time is a date, as a Unix time is, and not a plain number."""
     try:
         return isinstance(time, np.datetime64) or float(time) != days_of(time)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return True

@@ -8,8 +8,6 @@
    one moment or of an undated history, the user must say which.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 

@@ -1,11 +1,9 @@
 """The names that a predictor knows, numbered as they first came."""
 
-from __future__ import annotations
-
 import numbers
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +12,7 @@ from olframe.data.hashing import name_hashes
 from olframe.data.words import clean_name
 from olframe.errors import InputError
 
-Name: TypeAlias = str | int
+type Name = str | int
 
 
 def text_of(name: Any) -> str:
@@ -64,7 +62,7 @@ class Roster:
         """The numbers of two names. New ones get those that they would get if enrolled in this order."""
         try:
             i, j = self.numbers[first], self.numbers[second]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             one, other, count = text_of(first), text_of(second), len(self.names)
             i = self.numbers.get(one, self.renamed.get(one, count))
             j = self.numbers.get(other, self.renamed.get(other, count + (i == count and one != other)))
@@ -79,7 +77,7 @@ class Roster:
         """As :meth:`pair`, for any number of names."""
         try:
             found = list(map(self.numbers.__getitem__, names))
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             found, new = [], dict[str, int]()
             for name, text in zip(names, map(text_of, names), strict=True):
                 if type(name) is int and text in self.numbers:

@@ -1,7 +1,5 @@
 """A model's history as the header and the arrays of a file, and back."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

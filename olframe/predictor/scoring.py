@@ -1,7 +1,5 @@
 """Replay a history, and add up how each forecaster did."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 

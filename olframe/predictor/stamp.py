@@ -1,7 +1,5 @@
 """A digest of the code that makes a model's state, which is rebuilt from the rows when that has changed."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 import sys

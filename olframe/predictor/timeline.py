@@ -1,7 +1,5 @@
 """Keep a rater in step with a journal, so that it depends on the rows alone and not on how they came."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator, Sequence

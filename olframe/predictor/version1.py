@@ -1,7 +1,5 @@
 """Models of format 1, which kept two hashes of each row and the learner's state, but no rows."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

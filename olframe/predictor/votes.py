@@ -5,8 +5,6 @@ Gaussian prior, which keeps an unbeaten name's finite, and whose variance is fit
 the order of the rows or on the names.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -1,20 +1,17 @@
 """Group matches by game, Nature and learner, and average them over the repeats."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeAlias
 
 import attrs
 
 from olframe.engine.match import Bracket, Match
 from olframe.results.metrics import REGRET, Metric
 
-Stream: TypeAlias = tuple[int | None, int]
+type Stream = tuple[int | None, int]
 """A seed and a repeat. A Nature draws the same random numbers for every learner that shares them."""
 
 _UNUSUAL = {"horizon": "hidden", "feedback": "bandit"}

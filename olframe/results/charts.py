@@ -1,7 +1,5 @@
 """What each figure shows, as plain numbers for matplotlib to draw."""
 
-from __future__ import annotations
-
 import math
 import statistics
 from collections import defaultdict

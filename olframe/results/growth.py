@@ -5,8 +5,6 @@ repeat's relative deviations from the means give one sample of the exponents (th
 interval is a t interval on those samples. It also covers every value within the regrets' brackets.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,19 +1,16 @@
 """The names that a figure or a table shows. Only a label that the user wrote can hold mathematics."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from olframe.base.text import printable
 from olframe.errors import InputError
 from olframe.results.cells import spec_and_setting
 from olframe.results.specs import as_spec, parsed, setting
 
-T = TypeVar("T")
 _MATHS = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 
@@ -76,7 +73,7 @@ def wrapped(text: str, width: int, whole_words: bool = False) -> list[str]:
     return [line for line in lines if line]
 
 
-class BySpec(Generic[T]):
+class BySpec[T]:
     """The user's choices for players. A key covers each spec that has its name and its parameters."""
 
     def __init__(self, what: str, given: Mapping[Any, T] | None) -> None:

@@ -1,7 +1,5 @@
 """Tables in LaTeX."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from olframe.base.text import printable

@@ -1,12 +1,10 @@
 """What is measured of a match: a field, a number in its details, or a function of the user's."""
 
-from __future__ import annotations
-
 import math
 import numbers
 import reprlib
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
@@ -17,7 +15,7 @@ from olframe.errors import InputError, one_of, unknown
 from olframe.players.spec import spell
 from olframe.results.options import Better
 
-MetricLike: TypeAlias = str | Callable[[Match], Any]
+type MetricLike = str | Callable[[Match], Any]
 
 _NUMERIC = {name for name, kind in FIELDS.items() if kind.endswith(("float | None", "int | None"))}
 _ENDS = {f"{name}_{end}": (name, end) for name in BRACKETS for end in ("lower", "upper")}

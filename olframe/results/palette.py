@@ -1,7 +1,5 @@
 """The colour and the marker of each learner."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Collection, Iterable
 

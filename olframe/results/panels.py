@@ -1,7 +1,5 @@
 """One chart, drawn into matplotlib axes."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import warnings

@@ -1,7 +1,5 @@
 """The tables and charts that the user asked for, under the names that the user gave."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

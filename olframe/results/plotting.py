@@ -1,7 +1,5 @@
 """Charts drawn with matplotlib: figures sized and styled for a paper, and the pictures of the report."""
 
-from __future__ import annotations
-
 import io
 import math
 import os

@@ -1,7 +1,5 @@
 """Matches as flat rows, for CSV and data frames."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections.abc import Iterable, Sequence

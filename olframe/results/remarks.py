@@ -1,7 +1,5 @@
 """The sentences under a table, and the list of failures."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """Results as HTML: a page that needs no network and runs no script, and a fragment for notebooks."""
 
-from __future__ import annotations
-
 import base64
 import html
 from collections import Counter

@@ -9,7 +9,7 @@ import numbers
 import os
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import attrs
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from olframe.results.growth import Growth
     from olframe.results.standings import Standings
 
-Destination: TypeAlias = str | os.PathLike[str] | None
+type Destination = str | os.PathLike[str] | None
 
 
 def _written(text: str, path: Destination) -> str:

@@ -1,7 +1,5 @@
 """Choose matches by a field, a parameter or a detail."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

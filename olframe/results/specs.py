@@ -1,17 +1,15 @@
 """What a player's spec says, read from its text alone: stored results need no plugin."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Collection
-from typing import Any, TypeAlias
+from typing import Any
 
 from olframe.engine.match import Match
 from olframe.errors import InputError
 from olframe.players.spec import Spec
 
-Setting: TypeAlias = int | float | str
+type Setting = int | float | str
 
 
 @functools.lru_cache(maxsize=4096)

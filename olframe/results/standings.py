@@ -6,8 +6,6 @@ intervals hold for all pairs at once (Bonferroni), so a long list of equal learn
 They bound each rank too: those surely better come before a learner, and those surely worse after it.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence

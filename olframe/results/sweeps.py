@@ -1,7 +1,5 @@
 """Charts of a metric against a parameter or a size."""
 
-from __future__ import annotations
-
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

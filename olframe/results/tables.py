@@ -1,11 +1,8 @@
 """The tables as rows of plain text, which the terminal, HTML, LaTeX and Markdown each lay out."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeAlias
 
 import attrs
 
@@ -21,7 +18,7 @@ EXPECTED = "E "
 _ROUNDING = 1e-9
 _MOST_IN_A_SENTENCE = 4
 
-Formatter: TypeAlias = Callable[[float | Bracket | tuple[float, float] | None], str]
+type Formatter = Callable[[float | Bracket | tuple[float, float] | None], str]
 
 
 @attrs.frozen

@@ -1,7 +1,5 @@
 """Results for a terminal or a pipe, laid out by line: rich's tables take up to five times as long."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len

@@ -1,7 +1,5 @@
 """Any text, in ASCII that pdflatex prints with no package."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

@@ -1,7 +1,5 @@
 """The table of a paper: a row for each learner and a column for each Nature."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,9 +1,5 @@
 """All that a worker process, here or on another machine, needs to play a plan."""
 
-from __future__ import annotations
-
-import functools
-import io
 import os
 import pickle
 import sys
@@ -120,21 +116,14 @@ def _pickled(players: object, unimportable: set[ModuleType]) -> bytes:
     """Classes and functions that another process could not import go with their code."""
     import cloudpickle
 
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: Any) -> Any:
-            if type(value) is functools.cached_property:  # in Python 3.11 it holds a lock
-                return type(value), (value.func,), {"attrname": value.attrname}
-            return super().reducer_override(value)
-
-    with ExitStack() as stack, io.BytesIO() as buffer:
+    with ExitStack() as stack:
         for module in unimportable:
             if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            Pickler(buffer).dump(players)
+            return cloudpickle.dumps(players)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise InputError(
                 f"the players cannot be sent to a worker process ({error}); put them in a plugin file"
             ) from error
-        return buffer.getvalue()

@@ -1,7 +1,5 @@
 """A plan's matches in a store: which are done, and how to keep the rest."""
 
-from __future__ import annotations
-
 import importlib.metadata
 import os
 import platform

@@ -4,8 +4,6 @@ Dask can neither stop a thread nor survive its crash, so each thread hands its m
 as a local pool's does.
 """
 
-from __future__ import annotations
-
 import logging
 import pickle
 import platform

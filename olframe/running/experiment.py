@@ -1,7 +1,5 @@
 """Experiment files: a tournament's settings in TOML."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import os

@@ -1,7 +1,5 @@
 """Watch a worker process's imports: who imports what, and how long loading takes."""
 
-from __future__ import annotations
-
 import builtins
 import importlib
 import sys

@@ -1,7 +1,5 @@
 """Digest classes and values that no file describes, such as a learner defined in a notebook."""
 
-from __future__ import annotations
-
 import dis
 import pickle
 import sys
@@ -16,6 +14,7 @@ from olframe.players.modules import digest, locate, top_level
 
 # Written by Python, attrs or dataclasses. They say nothing new, and some differ between processes.
 _GENERATED = {
+    *("__annotate_func__", "__annotations_cache__"),
     *("__attrs_attrs__", "__attrs_props__", "__dataclass_fields__", "__dict__", "__doc__", "__eq__"),
     *("__firstlineno__", "__hash__", "__module__", "__repr__", "__slotnames__", "__weakref__", "_abc_impl"),
 }
@@ -84,7 +83,7 @@ class ObjectDigest:
         else:
             try:
                 recipe = value.__reduce_ex__(4)
-            except (TypeError, pickle.PicklingError):  # a lock or an open file holds no setting
+            except TypeError, pickle.PicklingError:  # a lock or an open file holds no setting
                 return
             yield from (list(part) if isinstance(part, Iterator) else part for part in recipe)
 

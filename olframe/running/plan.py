@@ -1,7 +1,5 @@
 """What a tournament plays: every learner against every Nature, several times."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

@@ -1,12 +1,10 @@
 """Where tasks are performed. A pool takes a schedule and a timeout, and yields each task with its reply."""
 
-from __future__ import annotations
-
 import queue
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 from olframe.running.bundle import Bundle
 from olframe.running.plan import Plan
@@ -14,8 +12,8 @@ from olframe.running.process import Workers
 from olframe.running.schedule import Schedule
 from olframe.running.tasks import NoReply, Reply, Task, perform
 
-Replies: TypeAlias = Iterator[tuple[Task, Reply | NoReply]]
-Pool: TypeAlias = Callable[[Schedule, float | None], Replies]
+type Replies = Iterator[tuple[Task, Reply | NoReply]]
+type Pool = Callable[[Schedule, float | None], Replies]
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """Build the players once before any match, to find a bad parameter and the size of each game."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from olframe.engine.match import Match

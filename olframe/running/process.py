@@ -1,7 +1,5 @@
 """Worker processes, seen from outside: start one, give it a task, and outlive whatever it does."""
 
-from __future__ import annotations
-
 import math
 import os
 import pickle

@@ -1,7 +1,5 @@
 """The command that plays one match again."""
 
-from __future__ import annotations
-
 import functools
 import shlex
 import shutil

@@ -1,7 +1,5 @@
 """One run of a plan: find what is missing, play it somewhere, and keep each match as it ends."""
 
-from __future__ import annotations
-
 import functools
 import os
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The order in which tasks are played."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterable, Mapping
 

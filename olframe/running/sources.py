@@ -11,8 +11,6 @@
 A worker reports the sources of each match. The client stores its own digests of them.
 """
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import importlib.metadata

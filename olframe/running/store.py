@@ -3,8 +3,6 @@
 So runs need no lock, and a kill or a full disk can cost only the line that was being written.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import secrets
@@ -73,7 +71,8 @@ class Snapshot:
             again = (key for key in new if key in old)
             return dict.fromkeys((next(again) if key in new else key for key in old), "") | old | new
 
-        return Snapshot(*map(merged, attrs.astuple(self, recurse=False), attrs.astuple(later, recurse=False)))
+        own, other = (attrs.astuple(each, recurse=False) for each in (self, later))
+        return Snapshot(*map(merged, own, other, strict=True))
 
 
 class Store:
@@ -96,7 +95,7 @@ class Store:
         try:
             found = json.loads(marker.read_bytes())
             version = found["version"] if found["format"] == FORMAT else None
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             version = None
         if not isinstance(version, int) or version < 1:
             raise InputError(f"{marker} was not written by olframe, or is damaged")
@@ -113,7 +112,7 @@ class Store:
             for number, line in enumerate(lines, 1):
                 try:
                     self._add(json.loads(line))
-                except (ValueError, KeyError, TypeError):
+                except ValueError, KeyError, TypeError:
                     if line.endswith(b"\n") and line.strip():  # a last line cut short is no surprise
                         damaged.append(number)
         if damaged:

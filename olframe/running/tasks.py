@@ -1,7 +1,5 @@
 """Play one pairing of a plan in this process, and turn whatever goes wrong into its record."""
 
-from __future__ import annotations
-
 import traceback
 from pathlib import Path
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Play every learner against every Nature."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -1,7 +1,5 @@
 """The traces of a stored run: a NumPy archive for each match, read only when it is asked for."""
 
-from __future__ import annotations
-
 import functools
 import secrets
 import zipfile

@@ -1,7 +1,5 @@
 """The program of a worker process: take a bundle, then answer tasks until the pipe closes."""
 
-from __future__ import annotations
-
 import faulthandler
 import os
 import pickle
@@ -48,7 +46,7 @@ def serve(reading: int, writing: int) -> None:
             registry().looked_up.clear()
             reply = perform(plan, task)
             send(reply._replace(sources=sources.used_by(task.pairing, watch.imports)))
-    except (EOFError, BrokenPipeError):
+    except EOFError, BrokenPipeError:
         return
 
 

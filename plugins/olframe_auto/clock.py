@@ -4,8 +4,6 @@ Time is used where the round and the item's last round both have one. Otherwise 
 A timeless round, as those of a set are, does not count.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,17 +1,15 @@
 """How this package's kernels are compiled, and their random bits."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 import olframe
 from olframe_auto.source.running import Deferred
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def eager(function: F) -> F:
+def eager[F: Callable[..., Any]](function: F) -> F:
     """A kernel that Python calls. It allocates nothing, and so needs no reference counts."""
     return olframe.kernel(_nrt=False, no_cfunc_wrapper=True)(function)
 
@@ -21,7 +19,7 @@ def exposed(function: Any) -> Any:
     return Deferred(eager(function))
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """A kernel that only other kernels call, which compiles sooner."""
     return olframe.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)(function)
 

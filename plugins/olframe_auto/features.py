@@ -1,7 +1,5 @@
 """The features of a regression, by name. One entry gives a feature's formula and its weight's prior."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ This is the rater that ``olframe.Predictor`` uses. Each call brings its own cont
 checked the items.
 """
 
-from __future__ import annotations
-
 import contextlib
 import importlib
 import math

@@ -1,7 +1,5 @@
 """The proposer for local games: follow the leader, with the leader found by mean field."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

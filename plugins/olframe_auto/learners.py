@@ -1,7 +1,5 @@
 """``auto``, put together for the game at hand."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import olframe

@@ -1,7 +1,5 @@
 """Put rounds, given as columns by name, into the arrays that the kernels read."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import Any

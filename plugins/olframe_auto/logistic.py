@@ -8,8 +8,6 @@ The forecast is p = σ(z/√(1 + πv/8)). On the outcome y, with h = p(1 - p),
 A *regression* is the record of what has been learned. A *case* is the scratch record of one forecast.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

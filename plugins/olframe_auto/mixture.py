@@ -10,8 +10,6 @@ A duel is scored on win, draw and loss. A round of more sides is scored by the m
 different places. Each rival gives every side a *strength*, and a pair's chances are in the ratio of those.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

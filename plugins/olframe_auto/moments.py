@@ -6,8 +6,6 @@ regressions are trained on them all. Only then do the items' records absorb the 
 A forecast has three stages: the game's own model of results, then side information, then the odds.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A model of signs or of matches, as the proposer of a guarded learner."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from operator import index
@@ -48,7 +46,7 @@ class Observer:
         try:
             first, second = items
             i, j = query = index(first), index(second)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise bad_query(items, n) from None
         if not (0 <= i < n and 0 <= j < n and i != j):
             raise bad_query(items, n)

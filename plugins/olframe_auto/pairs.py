@@ -1,7 +1,5 @@
 """A hash table of the pairs that have met: an array of records whose ``key`` is 0 where a slot is free."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -8,8 +8,6 @@ summed up as a Gaussian likelihood over u = weights - prior means, with the ``in
     covariance = (Λ + Diag(1/s))⁻¹        u = covariance·b
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

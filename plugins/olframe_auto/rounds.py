@@ -5,8 +5,6 @@ of m sides costs O(m), and the log-odds that s finishes ahead of t are (m - 1)/m
 log-odds against the rest. In a duel the second side's are the first's, negated, and only the first is asked.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray

@@ -1,7 +1,5 @@
 """What a model has learned, as the kernels' arrays and as a state to save."""
 
-from __future__ import annotations
-
 import json
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -76,7 +74,7 @@ class Learned(NamedTuple):
             raise saved.damaged(f"its layout is {layout}, which needs a newer olframe")
         try:
             names = [str(name) for name in json.loads(state["names"].tobytes())]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise saved.damaged("it does not name its columns") from None
         model = part("model", kernels.MODEL, 1, 1)
         extent, met, known = (int(model[name][0]) for name in ("extent", "pairs", "effects"))

@@ -5,8 +5,6 @@ So in a kernel these become single instructions on whole vectors. ``values`` mus
 whose type gives the length; the other vector must be contiguous and as long.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

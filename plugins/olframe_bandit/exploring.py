@@ -10,8 +10,6 @@ less a constant. If the base's bound for ⌈εT⌉ rounds is R,
 The root pays for the rounds after the base's last lesson.
 """
 
-from __future__ import annotations
-
 import math
 from functools import partial
 

@@ -1,7 +1,5 @@
 """A learner under bandit feedback, made of one that must know its horizon."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Callable

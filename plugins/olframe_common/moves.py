@@ -1,7 +1,5 @@
 """Checks on what a caller hands to a learner."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ def bad_payoff(payoff: Any, shape: tuple[int, ...] = (2,)) -> olframe.InputError
 def payoffs_of(payoffs: Any, shape: tuple[int, ...]) -> olframe.Floats:
     try:
         table = np.asarray(payoffs, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise bad_payoff(payoffs, shape) from None
     if table.shape != shape or not np.abs(table).max() <= 1:
         raise bad_payoff(payoffs, shape)

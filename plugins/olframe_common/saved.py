@@ -1,7 +1,5 @@
 """States as plain arrays with dotted names, and the checks on one that is read back."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The harmonic solution of Zhu, Ghahramani and Lafferty (2003), kept up to date label by label."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import attrs
@@ -125,7 +123,7 @@ class Harmonic(VertexLearner):
         work = (sizes * arcs)[sizes > _LARGEST_DENSE].sum() * (self.game.rounds or n) / n
         what = f"harmonic on a component of {sizes.max():,} vertices"
         refuse_if_slow(work * _SECONDS_PER_ARC, what)
-        olframe.require_memory(8 * (sizes[sizes <= _LARGEST_DENSE] ** 2).sum(), what)
+        olframe.require_memory(8 * int((sizes[sizes <= _LARGEST_DENSE] ** 2).sum()), what)
         order = np.argsort(self._components, kind="stable")
         self._starts = np.append(0, np.cumsum(sizes))
         self._places = np.argsort(order) - self._starts[self._components]

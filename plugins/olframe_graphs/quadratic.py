@@ -1,7 +1,5 @@
 """The deterministic relaxation of the lecture's strategy."""
 
-from __future__ import annotations
-
 import math
 
 import attrs

@@ -1,7 +1,5 @@
 """What the learners of the vertex games share: the rules of a round, and the record of the labels."""
 
-from __future__ import annotations
-
 import abc
 
 import attrs

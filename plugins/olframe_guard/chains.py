@@ -4,8 +4,6 @@ The line is a depth-first preorder. Chain j flips from one vertex to the next wi
 θ_j = sin²(π(j+½)/2G), for G = ⌈√n⌉ chains. Labels d apart have the correlation ρ_j^d, where ρ = 1 - 2θ.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,9 +1,8 @@
 """The learner ``guard``: any learner's proposals, passed through the guard on regret."""
 
-from __future__ import annotations
-
+import math
 from collections.abc import Mapping
-from operator import mul, sub
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,9 @@ class Guarded(olframe.Wrapper):
         if played is None:
             played = uniform(game.shape) if safe is None else safe.copy()
         elif safe is not None:
-            share = self._guard.share(sum(map(abs, map(sub, played.ravel().tolist(), self._anchor))))
+            share = self._guard.share(
+                sum(map(abs, map(sub, played.ravel().tolist(), self._anchor, strict=True)))
+            )
             if share < 1:
                 played = (1 - share) * safe + share * played
         self._asked, self._played = query, played.ravel().tolist()
@@ -75,11 +76,12 @@ class Guarded(olframe.Wrapper):
         if self._asked != query:
             self.predict(query)
         paid = payoff.ravel().tolist()
-        earned = sum(map(mul, self._played, paid))
+        earned = math.sumprod(self._played, paid)
         self.inner.update(query, payoff)
         self._asked = None
         self._guard.teach(query, payoff)
-        self._guard.settle(max(paid) - earned, earned - sum(map(mul, self._anchor, paid)))
+        gained = earned - math.sumprod(self._anchor, paid) if self._anchor else 0.0
+        self._guard.settle(max(paid) - earned, gained)
 
     def _accounts(self) -> RegretGuard:
         """The guard, with every round so far settled."""

@@ -10,8 +10,6 @@ O(n²) a round. So once a large base is awake, rounds learned with no call of ``
 They are settled, with the same result, when a prediction or a bound is next asked for.
 """
 
-from __future__ import annotations
-
 import copy
 import math
 from array import array
@@ -117,7 +115,7 @@ class GuardedLean(Guarded):
         try:
             one, other = payoff.tolist() if type(payoff) is ndarray else map(float, payoff)
             legal = -1.0 <= one <= 1.0 and -1.0 <= other <= 1.0
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             legal = False
         if not legal:
             raise bad_payoff(payoff)

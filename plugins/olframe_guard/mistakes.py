@@ -7,8 +7,6 @@ keep the slack from going below 0, so in any order, whatever is proposed,
     mistakes ≤ log₂n - ½log₂P(labels)
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

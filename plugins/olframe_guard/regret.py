@@ -11,8 +11,6 @@ rounds is at most the sum of the regrets over each, so
     regret ≤ (shortfall before waking) + (the base's regret) - lead
 """
 
-from __future__ import annotations
-
 import copy
 import math
 from typing import Any

@@ -1,7 +1,5 @@
 """Someone else's learner, whose faults are absorbed and whose hands are kept off the guard's arrays."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

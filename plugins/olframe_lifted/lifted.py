@@ -1,7 +1,5 @@
 """Queries of more than two items, played as pairs of groups."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 

@@ -8,8 +8,6 @@ With the rounds' true costs that is the certificate, and with the worst it is th
 hidden, round t takes the step for the horizon 2^⌈log₂t⌉.
 """
 
-from __future__ import annotations
-
 import abc
 import math
 import numbers

@@ -7,8 +7,6 @@ losses cancel, and no part ever passes the sum of all stakes. As ln(1 + x) ≥ x
     Σr ≤ ln(all stakes / the part's first value)/η + η·Σr²
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

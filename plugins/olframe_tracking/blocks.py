@@ -4,8 +4,6 @@ A block of level j has ``unit``·2ʲ rounds, and starts at a multiple of that. O
 so no level has to be known before it is needed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import attrs

@@ -1,7 +1,5 @@
 """Copies of a learner, restarted every n, 2n, 4n, ... rounds, and mixed by how each has done."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from array import array

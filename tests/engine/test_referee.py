@@ -255,4 +255,4 @@ def test_details_that_are_no_dict_name_the_player():
 def test_a_nature_that_is_used_up_says_so(spec):
     nature = olframe.make_nature(spec)
     with pytest.raises(olframe.IllegalMove, match=r"in round 1, Nature \w+ ran out of moves"):
-        list(map(olframe.play, ["uniform"] * 2, [nature] * 2))
+        list(map(olframe.play, ["uniform"] * 2, [nature] * 2, strict=True))

@@ -48,7 +48,7 @@ def test_it_is_the_model_that_rel_guarded_plays():
 
 def test_a_dozen_classes_one_label_at_a_time_beat_the_harmonic_solution():
     ours = theirs = 0
-    for seed in range(4):
+    for seed in range(40):
         graph, truth = planted(12, 8, 0.5, 0.02, seed)
         labeler, laplacian = Labeler(graph), nx.laplacian_matrix(graph).toarray() + 1e-9 * np.eye(96)
         order = np.random.default_rng(seed).permutation(96)

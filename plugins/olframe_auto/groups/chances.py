@@ -1,7 +1,5 @@
 """The chance that two items match, from the partition and the alternatives near it."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -8,8 +8,6 @@ They are a heuristic, and add four terms, whose rates are learned in :mod:`rates
 - a loss for the pairs not judged, likewise. So a lone "same" between two close-knit groups is doubted.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -5,8 +5,6 @@ grown by an eighth, and later ones are absorbed one by one. Where the fits fall 
 the answers do too, and a large table takes one fit.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

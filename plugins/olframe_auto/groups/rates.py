@@ -1,7 +1,5 @@
 """Fit a partition and the rates of :mod:`evidence` to all the judgements, each in turn."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -97,7 +95,7 @@ def _estimate(web: Web, pairs: Array, counts: Array) -> None:
     inside, totals = web.labels[first] == web.labels[second], counts[:, 0] + counts[:, 1]
 
     # A judgement shows the noise only where others could have overruled it: on a cycle, or if repeated.
-    matches = np.count_nonzero(inside)
+    matches = int(np.count_nonzero(inside))
     spare = max(matches - round((1 - 1 / sizes).sum()), 0)
     repeated = totals[inside & (totals > 1)].sum()
     tested = min(totals[inside].sum(), _CYCLE * spare + repeated) + compared

@@ -1,7 +1,5 @@
 """A local search for the partition: items move, groups merge, and groups split. It is a heuristic."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from olframe_auto.compiled import compiled, eager

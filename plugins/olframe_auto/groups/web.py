@@ -1,7 +1,5 @@
 """The judged pairs and a partition of their items, with changes that can be undone."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -5,8 +5,6 @@ too. So a player's ``community`` moves toward its opponents', and a skill is own
 between distant communities moves the ``shared`` skills, and with them everyone in those communities.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Elo at every setting of a grid, as rivals in the mixture. A team's rating is the mean of its members'."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from typing import Any

@@ -4,8 +4,6 @@
 is the mean of its members'. A surprise is how far a margin beat its forecast.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

@@ -5,8 +5,6 @@ observe who won, through a logistic link; the rest observe the margin, with unit
 typical gaps between a player's matches.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

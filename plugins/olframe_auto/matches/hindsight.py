@@ -5,8 +5,6 @@ opponent was better by d. The correction is the sum of k·d over the last few op
 opponent's own results have moved it since. Each later match, of gain k′, scales k by 1 - k′.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from olframe_auto.compiled import compiled

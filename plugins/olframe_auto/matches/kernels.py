@@ -1,7 +1,5 @@
 """Forecast a match by a logistic regression over the filters' leads and a few habits and rivalries."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Strengths and their uncertainties, read from the filters."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -4,8 +4,6 @@ A side's skill is the sum of its members' skills above the field. Luck grows wit
 so the sum is divided by the square root of the sides' mean size.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -3,8 +3,6 @@
 A value is a number, or else a text's hash from ``TEXT`` up. A number is a category too, as an id is.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -5,8 +5,6 @@ that items tend to repeat. ``own`` and ``rest`` are traits, and ``case`` holds w
 units of its usual size. Every weight starts at 0 with a narrow prior, which widens on evidence.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -5,8 +5,6 @@ the columns. A feature counts only by its part that the lead does not foretell. 
 worth 0, and leaves the forecast as calibrated as it was.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Item effects: logistic filters in which a sign's log-odds are level + first's effect + second's effect."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -5,8 +5,6 @@ the item effects: raters have tastes, which need not resemble how they are rated
 vector and the step never shrinks, so it follows items that change sides.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -4,8 +4,6 @@
 A surprise is how far a sign beat the forecast of the steady effects.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -6,8 +6,6 @@ sum of its neighbours' vectors, which is coordinate ascent on a low-rank max-cut
 the list is folded into a fading sum, so a round's work is bounded even at a hub.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

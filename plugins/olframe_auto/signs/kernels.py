@@ -1,7 +1,5 @@
 """A logistic regression over many cheap predictors of an edge's sign."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Sides and their uncertainties, read from the model of signs."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Split a signed graph into two sides: exactly where a component is balanced, and else by a heuristic."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

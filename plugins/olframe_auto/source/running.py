@@ -5,8 +5,6 @@ no earlier run has compiled is run from its source, until that has taken some se
 out of time, or raises where compiled code would give an infinity, is undone.
 """
 
-from __future__ import annotations
-
 import builtins
 import math
 import struct

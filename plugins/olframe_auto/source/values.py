@@ -3,8 +3,6 @@
 NumPy's own would not do: its records are slow, and it rounds a single times a Python float to a single.
 """
 
-from __future__ import annotations
-
 import functools
 import struct
 from collections.abc import Callable

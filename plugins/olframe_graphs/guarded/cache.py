@@ -1,7 +1,5 @@
 """Lay out a large graph's rows, and fetch them early, so that they do not stall the processor."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Coordinates in which the vertices of a community lie close together."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

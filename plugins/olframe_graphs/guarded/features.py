@@ -1,7 +1,5 @@
 """The evidence that a vertex is of a class. Each feature means the same for every class."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

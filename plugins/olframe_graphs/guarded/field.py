@@ -6,8 +6,6 @@ Each round relaxes the vertices that are most out of date, until it has visited 
 The t-th label moves about 1/t of the graph, so the early rounds are allowed the most.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

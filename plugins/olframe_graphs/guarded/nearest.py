@@ -1,7 +1,5 @@
 """The class of each vertex's nearest label, which speaks where the field does not reach."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

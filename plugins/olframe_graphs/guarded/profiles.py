@@ -1,7 +1,5 @@
 """What the labelled vertices of each class are like: their degrees, their neighbours and their places."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ It learns how far to trust each feature, and with which sign, so it also serves 
 neighbours tend to differ. It is a heuristic. It learns best from labels in random order.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -9,8 +9,6 @@ so S drifts back towards the prior's, and the filters' shares towards equality, 
 doubling of the labels.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the model knows of a graph before it has any label."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -3,8 +3,6 @@
 Adding λ·budget also bounds Rel(∅) for the hard budget, since a labeling within it pays no more than that.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

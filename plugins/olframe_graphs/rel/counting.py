@@ -1,7 +1,5 @@
 """Rel in closed form, at any size, where Φ depends only on counts of labels."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The lecture's strategy, by the best method that the graph and the potential allow."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, Literal
 

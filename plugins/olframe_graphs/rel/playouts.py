@@ -1,7 +1,5 @@
 """Rel by random playouts: give the hidden vertices random labels, and ask an oracle for Φ."""
 
-from __future__ import annotations
-
 import abc
 import math
 

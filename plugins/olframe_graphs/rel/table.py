@@ -1,7 +1,5 @@
 """Rel from a table of Φ with an axis for each vertex; index 0 is the label -1."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -28,7 +26,7 @@ def tabulate(potential: Callable[[olframe.Ints], Any], n: int, vectorized: bool)
         values = potential(labelings) if vectorized else list(map(potential, labelings))
         try:
             row[:] = np.asarray(values, dtype=np.float64).reshape(row.shape)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise olframe.InputError("the potential must give one number for each labeling") from None
         if not (row > -np.inf).all():
             at = int(np.argmin(row > -np.inf))

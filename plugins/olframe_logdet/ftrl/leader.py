@@ -104,7 +104,7 @@ class Leader:
         try:
             first, second = items
             i, j = slots[first], slots[second]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             i = j = -1
         if i == j:
             i, j = self._admit(items)

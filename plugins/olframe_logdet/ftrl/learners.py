@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -14,7 +14,7 @@ from olframe_logdet.ftrl.methods import SETS, Method
 from olframe_logdet.ftrl.regularisers import LogDet, Regulariser, VonNeumann
 
 _NAMED = {"logdet": LogDet, "von-neumann": VonNeumann}
-RegulariserLike: TypeAlias = Literal["logdet", "von-neumann"] | Regulariser | Callable[[], Regulariser]
+type RegulariserLike = Literal["logdet", "von-neumann"] | Regulariser | Callable[[], Regulariser]
 
 
 def _regulariser(given: RegulariserLike) -> Regulariser:

@@ -1,7 +1,5 @@
 """Regularisers: concave functions of a matrix's eigenvalues."""
 
-from __future__ import annotations
-
 import abc
 import math
 import numbers

@@ -8,8 +8,6 @@ The payoff of the rounds so far is a constant plus ``weight``·⟨C, Y⟩, and a
 An item that no round has touched is independent of the rest at the optimum, so it need not be held.
 """
 
-from __future__ import annotations
-
 import abc
 import functools
 import math

@@ -1,7 +1,5 @@
 """Mirror descent with the log-det regulariser: ``logdet-omd``, ``logdet-ada`` and ``logdet-bandit``."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -6,8 +6,6 @@ the gap as its mean. If a round's expected cost is at most bη,
     expected regret ≤ (1 - ε)·weight·(a/η + bηT) + εT
 """
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What mirror descent does in every game: its items, its step size, its guarantee and its state."""
 
-from __future__ import annotations
-
 import abc
 import math
 import operator
@@ -93,7 +91,7 @@ class Descent(abc.ABC):
     def _checked(self, items: olframe.Items) -> tuple[int, int]:
         try:
             first, second = map(operator.index, items)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             first = second = -1
         if first == second or not (0 <= first < self._n and 0 <= second < self._n):
             raise olframe.InputError(f"a query is two distinct items from 0 to {self._n - 1}; got {items!r}")

@@ -1,7 +1,5 @@
 """Mirror descent in the games of two outcomes, where Σ needs only one row per item."""
 
-from __future__ import annotations
-
 import abc
 import functools
 import math
@@ -74,7 +72,7 @@ class PairDescent(Descent):
         try:
             first, second = items
             i, j = self._rows[first], self._rows[second]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             i = j = 0
         if i == j:
             self._checked(items)
@@ -92,7 +90,7 @@ class PairDescent(Descent):
         try:
             one, other = payoff.tolist() if type(payoff) is ndarray else map(float, payoff)
             legal = -1.0 <= one <= 1.0 and -1.0 <= other <= 1.0
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             legal = False
         if not legal:
             raise self._bad_payoff(payoff)
@@ -103,7 +101,7 @@ class PairDescent(Descent):
         try:
             first, second = items
             i, j = self._rows[first], self._rows[second]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             i = j = 0
         if i == j:
             i, j = self._admit(items)

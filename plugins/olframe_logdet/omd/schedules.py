@@ -1,7 +1,5 @@
 """The steps of mirror descent, whose range is ``a`` and whose round costs at most ``b``·η."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The learner's matrix Σ, over the items that have been seen."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any

@@ -7,13 +7,13 @@ column by column, that BLAS can update in place; what lies above the diagonal is
 ``right`` are the first ``held`` rows of ``pending[0]`` and ``pending[1]``: the changes that are held back.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
 import olframe
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 PANEL = 96
 """Low enough that a row spans few pages of memory, and no power of 2, which would crowd the cache."""

@@ -1,7 +1,5 @@
 """Mirror descent in ``Game.local``, where a prediction is a table over the two items' labels."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import olframe
@@ -59,7 +57,7 @@ class Tables(Descent):
     def update(self, items: olframe.Items, payoff: olframe.Floats) -> None:
         try:
             table = np.array(payoff, dtype=np.float64, order="C")
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise self._bad_payoff(payoff) from None
         if table.shape != self.game.shape or not in_range(table):
             raise self._bad_payoff(payoff)

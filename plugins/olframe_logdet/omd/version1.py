@@ -1,7 +1,5 @@
 """Go on from the state that olframe 0.1.0 saved: that of the shift 1 and of Algorithm 1's steps."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import olframe
