@@ -1,5 +1,7 @@
 """Results go to standard output; everything else goes to standard error."""
 
+from __future__ import annotations
+
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator

@@ -1,5 +1,7 @@
 """``olframe tournament``."""
 
+from __future__ import annotations
+
 import argparse
 import sys
 from contextlib import redirect_stdout

@@ -1,5 +1,7 @@
 """Which reader serves which game. To add a game's files, add a line to ``READERS``."""
 
+from __future__ import annotations
+
 import inspect
 import pkgutil
 from typing import TYPE_CHECKING, Any

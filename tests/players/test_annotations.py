@@ -1,5 +1,6 @@
 """Annotations that Python evaluates only when they are asked for."""
 
+import inspect
 import typing
 
 import pytest
@@ -38,3 +39,9 @@ def test_reading_annotations_leaves_a_digest_alone():
     before = ObjectDigest(Annotated).digest
     assert Annotated.__annotations__ == {"size": int}
     assert ObjectDigest(Annotated).digest == before
+
+
+def test_every_public_function_shows_its_signature():
+    functions = [each for name in olframe.__all__ if inspect.isfunction(each := getattr(olframe, name))]
+    signatures = {function.__name__: inspect.signature(function) for function in functions}
+    assert "source" in signatures["read_recording"].parameters
