@@ -226,9 +226,9 @@ class Contests:
     def teams(self) -> list[list[Any]]:
         """Each side's names."""
         names, stops = [self.names[item] for item in self["item"].tolist()], np.cumsum(self["members"])
-        return list(
-            map(names.__getitem__, map(slice, self.first_members.tolist(), stops.tolist(), strict=True))
-        )
+        return [
+            names[start:stop] for start, stop in zip(self.first_members.tolist(), stops.tolist(), strict=True)
+        ]
 
     def describe(self, row: int, calendar: bool) -> str:
         """A result, for a message. ``calendar`` says that times are dates."""

@@ -1,4 +1,4 @@
-"""All that a model knows, and every way in which that changes."""
+"""All that a model knows, and how a row or a correction changes it."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import difflib
 import math
 import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
 from olframe import defaults
-from olframe.base.aliases import Floats, Ints
+from olframe.base.aliases import Ints
 from olframe.data.columns import Reading
 from olframe.data.contests import Contests
 from olframe.data.order import starts
@@ -25,21 +25,12 @@ from olframe.predictor.guarding import Guard
 from olframe.predictor.journal import Journal
 from olframe.predictor.raters import Maker
 from olframe.predictor.results import days_of, is_date
-from olframe.predictor.resuming import Overlap, Resumption, plan
 from olframe.predictor.roster import Name, Roster
 from olframe.predictor.stamp import code_stamp
 from olframe.predictor.timeline import Timeline
 
 if TYPE_CHECKING:
     from olframe.predictor.votes import Fit
-
-
-class Learned(NamedTuple):
-    """What ``learn_many`` did: rows learned, rows skipped as already learned, and notes for the user."""
-
-    rows: int
-    skipped: int
-    notes: tuple[str, ...]
 
 
 class History:
@@ -60,9 +51,9 @@ class History:
         self.maker, self.stamp = maker, code_stamp(maker.blueprint)
         self.reading, self.calendar = Reading(), False
         self.guard = Guard(maker, hashed.opening if hashed else None)
-        self._become(roster, journal, hashed)
+        self.become(roster, journal, hashed)
 
-    def _become(self, roster: Roster, journal: Journal, hashed: version1.Hashed | None) -> None:
+    def become(self, roster: Roster, journal: Journal, hashed: version1.Hashed | None) -> None:
         timeline = Timeline(self.maker, journal, roster, hashed.opening if hashed else None)
         vars(self).update(roster=roster, journal=journal, hashed=hashed, timeline=timeline, _made=(0, {}))
 
@@ -159,7 +150,7 @@ class History:
         if len(items) > 2:
             self.check_teams()
         row |= (pieces := events.information(order, journal.words, *told))
-        self._check_information(pieces)
+        self.check_information(pieces)
         count = journal.count
         if max(items) >= known:
             for item, name in zip(items, names, strict=True):
@@ -181,7 +172,7 @@ class History:
         words: Words = {}
         row |= (told := events.information(order, words, context, before, None, odds))
         if told:
-            self._check_information(told)
+            self.check_information(told)
             self._doubt(told)
         rater = self.oracle()
         self._timed(row, time, words)["item"] = self.timeline.seats_of(row["item"])
@@ -206,88 +197,6 @@ class History:
                         f"{asked} is unknown and is not used; the model knows {learned}", stacklevel=5
                     )
 
-    def learn_table(
-        self, source: Any, columns: dict[str, Any], shared: dict[str, Any], overlap: Overlap | None
-    ) -> Learned:
-        """Learn what is new in a file or a frame. ``shared`` holds values that every row has."""
-        from olframe.data.names import misspellings
-        from olframe.data.results_table import each_game_once, read_results, refuse_far_dates
-
-        keeps_time = not columns.get("no_time")
-        if "time" in shared or (
-            self.hashed and not (self.hashed.is_dated or columns.get("time") or self.reading.columns.time)
-        ):
-            columns = {**columns, "no_time": True}  # or hashed rows would not be recognised
-        table, reading = read_results(source, self.reading, self.maker.game.kind, **columns)
-        table = table.replace(**{name: np.full(len(table), value) for name, value in shared.items()})
-        numbers, newcomers = self.roster.foresee(table.names)
-        names = [*self.roster.names, *newcomers]
-        notes = [
-            f"{name!r} is read as {names[at]!r}, to which it was renamed."
-            for name, at in self.roster.renamed.items()
-            if name in table.names
-        ]
-        table = _renumbered(table, numbers, names, reading).in_text_order()
-        if not table.is_duels:
-            self.check_teams()
-        self._check_information(table.information)
-        if not self.maker.game.directed:  # only reputation uses it
-            table = table.replace(strength=None)
-        notes += misspellings(table, len(self.roster.names))
-        seen = (
-            version1.recognise(table, self.hashed, overlap, reading)
-            if self.hashed and table.is_duels
-            else None
-        )
-        old_lines: Any = table["line"][seen.old] if seen else []
-        if self.maker.game.kind == "gambling":
-            table, reading = each_game_once(table, reading)
-
-        journal, hashed, in_order, count = (
-            self.journal,
-            self.hashed,
-            bool(reading.columns.in_order),
-            len(table),
-        )
-        if seen and (old := np.isin(table["line"], old_lines)).any():
-            if seen.is_whole:
-                journal, hashed = _preceded(journal, table.take(np.flatnonzero(old)), in_order), None
-                notes.append("The model now holds all of its rows, and can be corrected and backtested.")
-                notes += ["They have no times; --time COL --overlap replace adds them."] * (
-                    "time" not in table
-                )
-            table = table.take(np.flatnonzero(~old))
-        restored = journal.count - self.journal.count
-        learned = (
-            journal.rows(names).take(np.arange(restored, journal.count)) if restored else journal.rows(names)
-        )
-        steps = plan(table, learned, overlap, reading)
-        steps = steps._replace(forgotten=steps.forgotten + restored)
-        fresh = table if steps.new.all() else table.take(np.flatnonzero(steps.new))
-        refuse_far_dates(fresh, reading, _times(journal, steps.forgotten, hashed))
-        for warning in filter(None, [steps.warning, seen and seen.warning]):
-            warnings.warn(warning, stacklevel=3)
-            notes.append(warning)
-        notes += steps.notes
-
-        self.roster.extend(newcomers, reading.numeric)
-        if journal is self.journal and not len(steps.forgotten):
-            self.extend(journal.placed(fresh, in_order))
-        else:
-            self._become(self.roster, _corrected(journal, fresh, steps, in_order), hashed)
-            self.guard.seen += restored
-            self.guard.forget(steps.forgotten)
-        self.calendar = self.calendar or reading.calendar or "time" in shared
-        if "time" in shared:
-            reading = attrs.evolve(reading, columns=attrs.evolve(reading.columns, no_time=False))
-        self.reading = reading.after(self.reading, keeps_time)
-        for meaning in {"time", "neutral"} - shared.keys():
-            if (lacked := getattr(self.reading.columns, meaning)) and not getattr(reading.columns, meaning):
-                notes.append(
-                    f"{reading.source} lacks the column {quoted(lacked[0])}, which earlier rows had."
-                )
-        return Learned(len(fresh), count - len(fresh), (*reading.notes, *notes))
-
     def check_teams(self) -> None:
         """Raise unless this model can learn teams and events."""
         if self.maker.game.kind != "gambling":
@@ -301,7 +210,7 @@ class History:
                 f"teams and events need {defaults.PREDICTOR}"
             )
 
-    def _check_information(self, pieces: Collection[str]) -> None:
+    def check_information(self, pieces: Collection[str]) -> None:
         if pieces and self.maker.game.kind == "clusters":
             raise InputError(f"clusters takes no side information; got {listed(list(pieces))}")
 
@@ -319,7 +228,7 @@ class History:
     def take_back(self, count: int) -> None:
         """Go back to this many rows, after a call that failed."""
         self.journal.cut(count)
-        self._become(self.roster, self.journal, self.hashed)
+        self.become(self.roster, self.journal, self.hashed)
 
     def guarded(self) -> Guard | None:
         """The guard, having seen every row; None if the learner has no bound, or some rows are no duels."""
@@ -333,7 +242,7 @@ class History:
 
     def forget(self, rows: Ints) -> None:
         kept = self.rows().take(np.delete(np.arange(self.journal.count), rows))
-        self._become(self.roster, Journal(kept), self.hashed)
+        self.become(self.roster, Journal(kept), self.hashed)
         self.guard.forget(rows)
 
     def rename(self, old: Name, new: Name) -> None:
@@ -353,7 +262,7 @@ class History:
         journal = Journal(attrs.evolve(rows, names=roster.names).in_text_order())
         if kept != gone:
             self.guard.start_afresh()
-        self._become(roster, journal, self.hashed)
+        self.become(roster, journal, self.hashed)
 
     def is_past(self, time: float) -> bool:
         return time < max(self.journal.span.last, self.hashed.latest if self.hashed else -math.inf)
@@ -371,47 +280,3 @@ class History:
         past = History(self.maker, Roster(self.roster.names, self.roster.renamed), Journal(rows), self.hashed)
         past.reading, past.calendar, past.stamp = self.reading, self.calendar, self.stamp
         return past
-
-
-def _renumbered(table: Contests, numbers: Ints, names: list[Name], reading: Reading) -> Contests:
-    renumbered = attrs.evolve(table.replace(item=numbers.astype(np.int32)[table["item"]]), names=names)
-    if (alone := renumbered.repeats()).any():
-        at = int(alone.argmax())
-        raise InputError(
-            f"{reading.origin.where(table['line'][at])}: {table.describe(at, reading.calendar)} "
-            "pairs two names that were merged"
-        )
-    return renumbered
-
-
-def _times(journal: Journal, forgotten: Ints, hashed: version1.Hashed | None) -> Floats:
-    """The times that will stay. Rows that were only hashed count as being at their latest."""
-    earlier: Any = np.full(len(hashed.keys), hashed.latest) if hashed else []
-    return np.concatenate([earlier, np.delete(journal.rows()["time"], forgotten)])
-
-
-def _corrected(journal: Journal, fresh: Contests, steps: Resumption, in_order: bool) -> Journal:
-    """A journal without the forgotten rows and with the fresh ones. An heir takes its forerunner's turn."""
-    rows = journal.rows()
-    corrected = Journal(rows.take(np.delete(np.arange(len(rows)), steps.forgotten)))
-    corrected.turns = journal.turns
-    fresh = corrected.placed(fresh, in_order)
-    if "turn" in fresh and (has_heir := steps.heirs >= 0).any():
-        heirs, moments = (np.cumsum(steps.new) - 1)[steps.heirs[has_heir]], {}
-        for name in ("turn", "after"):
-            moments[name] = fresh[name].copy()
-            moments[name][heirs] = rows[name][steps.forgotten[has_heir]]
-        fresh = fresh.replace(**moments)
-    corrected.extend(fresh)
-    return corrected
-
-
-def _preceded(journal: Journal, earlier: Contests, in_order: bool) -> Journal:
-    """A journal that learned the ``earlier`` rows first."""
-    whole, later = Journal(), journal.rows()
-    whole.extend(whole.placed(earlier, in_order))
-    turns, is_set = later["turn"], "time" not in earlier and not in_order
-    shift = 0 if is_set and (turns[:1] < 0).all() else whole.turns
-    after = np.where((turns != 0) & ~(later["time"] >= whole.span.last), whole.span.last, -math.inf)
-    whole.extend(later.replace(turn=turns + shift * np.sign(turns), after=np.maximum(later["after"], after)))
-    return whole

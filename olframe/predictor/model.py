@@ -25,7 +25,8 @@ from olframe.predictor.archive import FilePath, damaged, read_model
 from olframe.predictor.events import TEAM, has_team
 from olframe.predictor.facts import NOTHING, facts_of
 from olframe.predictor.grouping import GroupMaker, clusters
-from olframe.predictor.history import History, Learned
+from olframe.predictor.history import History
+from olframe.predictor.intake import Learned, learn_table
 from olframe.predictor.journal import PLACES, Journal
 from olframe.predictor.raters import Maker, PluginRater, Rater
 from olframe.predictor.results import context_of, days_of, is_date, result_of
@@ -258,7 +259,7 @@ class Predictor:
             shared["time"] = days_of(columns.pop("time"))
         with self._lock:
             self._decided = None
-            return self._history.learn_table(source, columns, shared, overlap)
+            return learn_table(self._history, source, columns, shared, overlap)
 
     def history(self) -> pl.DataFrame:
         """The results learned, in the order given."""
